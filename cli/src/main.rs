@@ -1,9 +1,51 @@
 //! The `reins` command.
 
+mod args;
+mod browsers;
+mod capture;
+mod client;
+mod config;
+mod context;
+mod disk;
+mod input;
+mod output;
+mod perform;
+mod render;
+
 mod embedded {
     include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 }
 
-fn main() {
-    println!("{} has {} files", embedded::EXTENSION_ID, embedded::EXTENSION.len());
+use std::{env, ffi::OsString, process::ExitCode};
+
+use reins_shared::failure::Outcome;
+
+use crate::{
+    args::{Action, Invocation, Local},
+    context::Context,
+};
+
+fn main() -> ExitCode {
+    let words: Vec<OsString> = env::args_os().skip(1).collect();
+    let (json, outcome) = if reins_host::started_by_browser() {
+        (false, reins_host::run())
+    } else {
+        match args::parse(&words) {
+            Ok(invocation) => (invocation.common.json, run(invocation)),
+            Err(error) => (words.iter().any(|w| w == "--json"), args::help_or_failure(&error)),
+        }
+    };
+    outcome.map_or_else(|failure| output::fail(&failure, json), |()| ExitCode::SUCCESS)
+}
+
+fn run(Invocation { common, action }: Invocation) -> Outcome<()> {
+    let context = || Context::resolve(&common);
+    match action {
+        Action::Remote(command) => perform::run(command, &context()?),
+        Action::Local(local) => match local {
+            Local::Status => browsers::status(&context()?),
+            Local::Browsers => browsers::list(&context()?),
+            Local::Config => config::show(&common),
+        },
+    }
 }

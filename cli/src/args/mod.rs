@@ -1,0 +1,171 @@
+//! From the words of a command line to an [`Invocation`].
+
+mod common;
+
+use std::ffi::OsString;
+
+use clap::{
+    CommandFactory, FromArgMatches, Parser, Subcommand,
+    error::{ContextKind, ErrorKind},
+};
+pub use common::{Common, ScopeFlags};
+use reins_shared::{
+    command::Command,
+    failure::{Code, Failure, Outcome},
+    text::shortened,
+};
+
+use crate::output;
+
+/// Lets coding agents work in your signed-in browser, within limits that you set site by site
+#[derive(Debug, Parser)]
+#[command(name = "reins", version, no_binary_name = true, bin_name = "reins")]
+pub struct Invocation {
+    #[command(subcommand)]
+    pub action: Action,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Action {
+    #[command(flatten)]
+    Remote(Command),
+    #[command(flatten)]
+    Local(Local),
+}
+
+// The commands that this binary carries out itself. Each also takes the flags of `Common`.
+#[derive(Debug, Subcommand)]
+#[command(defer = true)]
+pub enum Local {
+    /// Show each connected browser, and who you are to it
+    Status,
+    /// List the connected browsers
+    Browsers,
+    /// Show each setting, and where it comes from
+    Config,
+}
+
+/// Parses the words after `reins`.
+pub fn parse(words: &[OsString]) -> Result<Invocation, clap::Error> {
+    let whole = Invocation::command();
+    let words = command_first(&whole, words);
+    // Clap copies the common flags into every subcommand, so it is shown only the one named.
+    let parser = match words.first().and_then(|word| whole.find_subcommand(word)) {
+        Some(named) => clap::Command::new("reins")
+            .bin_name("reins")
+            .no_binary_name(true)
+            .args(whole.get_arguments())
+            .subcommand(named.clone()),
+        None => whole,
+    };
+    Invocation::from_arg_matches_mut(&mut parser.try_get_matches_from(words)?)
+}
+
+/// Moves the command's words in front of any common flags. Clap keeps a global flag's values from
+/// one level only, so `--deny a policy --deny b explain` would otherwise lose a limit.
+fn command_first<'a>(whole: &clap::Command, words: &'a [OsString]) -> Vec<&'a OsString> {
+    const MAX_COMMAND_WORDS: usize = 2;
+    let (mut command, mut flags) = (Vec::new(), Vec::new());
+    let mut rest = words.iter().peekable();
+    while command.len() < MAX_COMMAND_WORDS
+        && let Some(word) = rest.peek().map(|word| word.to_string_lossy())
+    {
+        if !word.starts_with('-') {
+            command.extend(rest.next());
+            continue;
+        }
+        let name = word.strip_prefix("--").and_then(|flag| flag.split('=').next());
+        let is_named = |flag: &&clap::Arg| name.is_some() && flag.get_long() == name;
+        let Some(flag) = whole.get_arguments().find(is_named) else { break };
+        let value_follows = flag.get_action().takes_values() && !word.contains('=');
+        flags.extend(rest.by_ref().take(1 + usize::from(value_follows)));
+    }
+    command.into_iter().chain(flags).chain(rest).collect()
+}
+
+/// Prints the help or the version, if that is what stopped the parser.
+pub fn help_or_failure(error: &clap::Error) -> Outcome<()> {
+    if error.use_stderr() {
+        return Err(usage(error));
+    }
+    output::unless_closed(error.print()).map(drop)
+}
+
+/// Clap's complaint on one line, with its suggestion or else a pointer to the help.
+pub fn usage(error: &clap::Error) -> Failure {
+    let rendered = error.render().to_string();
+    let usage = rendered.lines().find_map(|line| line.strip_prefix("Usage: "));
+    let words = usage.unwrap_or("reins").split(' ');
+    let command: Vec<_> = words.take_while(|word| word.starts_with(char::is_lowercase)).collect();
+    let cause = match error.kind() {
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "a command is needed".into(),
+        _ => {
+            let paragraph = rendered.split("\n\n").next().unwrap_or_default();
+            let lines = paragraph.trim_start_matches("error: ").lines().map(str::trim);
+            lines.map(|line| elide_middle(line, 300)).collect::<Vec<_>>().join(" ")
+        }
+    };
+    let suggestion =
+        [ContextKind::SuggestedSubcommand, ContextKind::SuggestedArg, ContextKind::SuggestedValue]
+            .into_iter()
+            .find_map(|kind| Some(error.get(kind)?.to_string()).filter(|text| !text.is_empty()));
+    Code::Usage.because(match suggestion {
+        Some(similar) => format!("{cause} — did you mean {}?", similar.replace(", ", " or ")),
+        None if cause.contains(" — ") => cause,
+        None => format!("{cause} — see `{} --help`", command.join(" ")),
+    })
+}
+
+/// Clap repeats a bad value whole, and gives the reason after it.
+fn elide_middle(line: &str, keep: usize) -> String {
+    let end: String =
+        line.chars().skip(keep.max(line.chars().count().saturating_sub(keep))).collect();
+    if line.chars().count() <= 2 * keep {
+        line.into()
+    } else {
+        format!("{}{end}", shortened(line, keep))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(line: &str) -> Result<Invocation, clap::Error> {
+        parse(&line.split(' ').map(OsString::from).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn the_whole_tree_is_sound() {
+        Invocation::command().debug_assert();
+    }
+
+    #[test]
+    fn no_scope_flag_is_lost_wherever_it_stands() {
+        let line = "--deny a.com policy --json --deny=b.com explain x.com --deny c.com,d.com";
+        let scope = parsed(line).unwrap().common.scope.to_scope().unwrap();
+        assert_eq!(scope.to_string(), "allow *; deny a.com, b.com, c.com, d.com; scripts on");
+    }
+
+    #[test]
+    fn a_value_that_looks_like_a_common_flag_stays_a_value() {
+        let invocation = parsed("--tab 4 type --text --json").unwrap();
+        assert!(!invocation.common.json);
+        assert!(
+            matches!(invocation.action, Action::Remote(Command::Type(t)) if t.text == "--json")
+        );
+    }
+
+    #[test]
+    fn complaints_are_one_line_with_a_next_step() {
+        let complaint = |line| usage(&parsed(line).unwrap_err()).message;
+        assert_eq!(complaint("clik"), "unrecognized subcommand 'clik' — did you mean click?");
+        assert_eq!(
+            complaint("fill --ref e1"),
+            "the following required arguments were not provided: --value <VALUE> — see `reins fill --help`"
+        );
+        assert_eq!(complaint("session"), "a command is needed — see `reins session --help`");
+    }
+}
