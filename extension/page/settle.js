@@ -1,0 +1,151 @@
+// The action in progress, and the `settle` op that reports on it.
+
+/** The worker may ask again once a request has finished, so the listeners stay a while. */
+const LINGER_MS = 5000;
+/** What a page shows while it works on something. */
+const BUSY_TEXT = /^\p{L}+ing\b.{0,30}(…|\.\.\.)$/u;
+
+/** Throws a `Failure` if the action did not do what was asked. @typedef {() => void} Verify */
+
+class Attempt {
+  #ended = new AbortController();
+  signal = this.#ended.signal;
+  #timer = 0;
+  url = location.href;
+  leaving = false;
+  /** @type {PointerCheck | null} */
+  pointer = null;
+  /** @type {Verify | null} */
+  verify = null;
+  /** @type {Set<Element>} */
+  invalid = new Set();
+
+  /** @param {Node} target @param {Action["kind"]} kind @param {boolean} watched */
+  constructor(target, kind, watched) {
+    const activity = new Activity(target, this.signal);
+    this.activity = activity;
+    this.watch = watched ? new Watch(target, (root) => activity.observe(root)) : null;
+    activity.onAdded = (node) => this.watch?.added.add(node);
+    if (kind === "scroll") activity.noteInput();
+    capture(["beforeunload"], () => (this.leaving = true), this.signal);
+    if (kind === "click" || kind === "press" || kind === "type") this.#listenForValidation(target);
+    this.linger();
+  }
+
+  /** @param {Node} target */
+  #listenForValidation(target) {
+    for (const root of new Set([document, rootOf(target)])) {
+      capture(
+        ["invalid"],
+        (event) => event.target instanceof Element && this.invalid.add(event.target),
+        this.signal,
+        root,
+      );
+      // A page that checks its fields as they are edited has not stopped a submit.
+      capture(
+        ["input"],
+        () => nextTask().then(() => this.entered || this.invalid.clear()),
+        this.signal,
+        root,
+      );
+    }
+    capture(
+      ["keydown"],
+      (event) => (this.entered = event instanceof KeyboardEvent && event.key === "Enter"),
+      this.signal,
+    );
+  }
+
+  entered = false;
+
+  /** @param {Verify} verify */
+  expect(verify) {
+    this.verify = verify;
+  }
+
+  linger() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.end(), LINGER_MS);
+  }
+
+  end() {
+    clearTimeout(this.#timer);
+    this.pointer?.disarm();
+    this.#ended.abort();
+  }
+
+  /** @returns {PageFailure | undefined} */
+  failure() {
+    if (this.pointer?.slipped) {
+      const message =
+        "the target moved while the button was down, so the click did not complete — check the page, then click again";
+      return new Failure("no_effect", message, [this.pointer.target]).report();
+    }
+    try {
+      this.verify?.();
+      this.verify = null;
+      return undefined;
+    } catch (error) {
+      if (error instanceof Failure) return error.report();
+      throw error;
+    }
+  }
+}
+
+/** @type {Attempt | null} */
+let currentAttempt = null;
+
+/** @param {Node} target @param {Action["kind"]} kind @param {boolean} watched */
+function beginAttempt(target, kind, watched) {
+  currentAttempt?.end();
+  currentAttempt = new Attempt(target, kind, watched);
+  return currentAttempt;
+}
+
+/** @param {Item} item */
+const showsWork = ({ role, name, state }) =>
+  (role === "progressbar" && !state?.value) || BUSY_TEXT.test(name);
+
+/** @param {Element} field @returns {[Line, string]} */
+function validationOf(field) {
+  const message = /** @type {HTMLInputElement} */ (field).validationMessage ?? "";
+  // The browser's message may quote the value, or give its length.
+  return [
+    describe(field),
+    isField(field) && field.value && isSecret(field) ? "The value is not accepted." : message,
+  ];
+}
+
+/** @param {{ patience: number }} args @returns {Promise<Settled>} */
+async function settle({ patience }) {
+  const attempt = currentAttempt;
+  if (!attempt) return { before: [], after: [] };
+  if (attempt.pointer?.disarm()) return { before: [], after: [], missed: true };
+  const deadline = performance.now() + patience;
+  attempt.linger();
+
+  let changes, failure;
+  for (;;) {
+    await attempt.activity.quiet(deadline, () => attempt.leaving);
+    changes = attempt.watch?.changes();
+    failure = attempt.leaving ? undefined : attempt.failure();
+    const left = deadline - performance.now();
+    // A page may toggle a box, or finish loading, a moment later.
+    const pending = failure || changes?.after.some(showsWork);
+    if (!pending || left <= 0 || attempt.leaving || attempt.signal.aborted || document.hidden) break;
+    await nextChange(Math.min(left, BACKSTOP_MS), attempt.signal);
+  }
+
+  /** @type {Settled} */
+  const settled = {
+    before: changes?.before.map(toLine) ?? [],
+    after: changes?.after.map(toLine) ?? [],
+    failure,
+  };
+  if (attempt.invalid.size) settled.invalid = [...attempt.invalid].slice(0, LISTED_MATCHES).map(validationOf);
+  if (attempt.leaving) settled.leaving = true;
+  // If it is asked again, the document stayed after all.
+  attempt.leaving = false;
+  if (location.href !== attempt.url) settled.url = location.href;
+  return settled;
+}

@@ -1,0 +1,94 @@
+// Notes the lines around an action, and finds out later which of them changed.
+
+/** A page with more elements is watched only where it is in view. */
+const SMALL_PAGE_ELEMENTS = 600;
+const WATCH_BUDGET = 12_000;
+const WATCHED_TEXT_LIMIT = 3000;
+const WATCHED_ADDITIONS = 30;
+
+/** @param {Item} item */
+const contentOf = ({ role, name, state }) => `${role} ${name} ${state ? JSON.stringify(state) : ""}`;
+
+class Watch {
+  /** @type {Set<Node>} What the first walk looked at. */
+  #seen = new Set();
+  /** @type {Set<Element | null>} Parents of which it left children out. */
+  #partial = new Set();
+  /** @type {Set<Node>} */
+  added = new Set();
+
+  /** @param {Node} target @param {(root: ShadowRoot) => void} onShadowRoot */
+  constructor(target, onShadowRoot) {
+    const modal = new Modal();
+    const large = document.getElementsByTagName("*")[SMALL_PAGE_ELEMENTS] !== undefined;
+    const view = new View([target, ...modal.probes], 0);
+    const path = new Set(lineage(target));
+    /** @type {Admission} */
+    const admission = (node, scope, siblings, lines) => {
+      if (siblings.shadow && !this.#seen.has(siblings.shadow)) {
+        this.#seen.add(siblings.shadow);
+        onShadowRoot(siblings.shadow);
+      }
+      const inView = (!large && lines.spent < WATCH_BUDGET / 2) || view.admits(node, scope, siblings, lines);
+      const admitted = (inView && lines.spent < WATCH_BUDGET) || (node instanceof Element && path.has(node));
+      if (admitted) this.#seen.add(node);
+      else this.#partial.add(scope.element);
+      return admitted;
+    };
+    this.before = Watch.#walk(modal, admission, pageElement());
+  }
+
+  /** @param {Modal} modal @param {Admission} admission @param {Element | null} root */
+  static #walk(modal, admission, root) {
+    return new Walk({ modal, admission, textLimit: WATCHED_TEXT_LIMIT }).run(root).lines.items;
+  }
+
+  /** Walks the same part of the page again, and whatever is new. */
+  #after() {
+    const modal = new Modal();
+    const unvisited = new Set(this.added);
+    /** @type {Admission} */
+    const admission = (node, scope, _siblings, lines) => {
+      if (this.added.size) unvisited.delete(node);
+      if (this.#seen.has(node)) return true;
+      return lines.spent < WATCH_BUDGET * 2 && (!this.#partial.has(scope.element) || this.added.has(node));
+    };
+    const items = Watch.#walk(modal, admission, pageElement());
+    if (!this.#partial.size) return items;
+    const listed = new Set(items.map(({ node }) => node));
+    for (const node of unvisited
+      .values()
+      .filter((late) => bare(late).isConnected)
+      .take(WATCHED_ADDITIONS)) {
+      const root = elementOf(node);
+      if (!root || this.#seen.has(root)) continue;
+      const fresh = new Walk({ modal, budget: WATCH_BUDGET / WATCHED_ADDITIONS }).run(root).lines.items;
+      for (const item of fresh)
+        if (!listed.has(item.node) && (node === root || item.role === "text")) items.push(item);
+      for (const item of fresh) listed.add(item.node);
+    }
+    return items;
+  }
+
+  /** The lines that differ. */
+  changes() {
+    const all = this.#after();
+    /** @param {Item[]} items @param {Item[]} others */
+    const missingFrom = (items, others) => {
+      const byNode = Map.groupBy(others, ({ node }) => node);
+      return items.filter(
+        (item) =>
+          !byNode
+            .get(item.node)
+            ?.some((other) => other.offset === item.offset && contentOf(other) === contentOf(item)),
+      );
+    };
+    const [before, after] = [missingFrom(this.before, all), missingFrom(all, this.before)];
+    const known = new Set(before.map(({ node }) => node));
+    addNear(
+      after.filter(({ node }) => !known.has(node)),
+      all,
+    );
+    return { before, after };
+  }
+}
