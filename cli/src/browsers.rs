@@ -19,7 +19,8 @@ struct Connected {
 }
 
 fn connected(context: &Context) -> Outcome<Connected> {
-    let answers = perform::ask_each(context, |browser| browser.identify(context))?;
+    let answers =
+        perform::Line::default().ask_each(context, |browser| browser.identify(context))?;
     Ok(Connected { version: VERSION, browsers: perform::those_that_came(answers)? })
 }
 

@@ -2,56 +2,60 @@
 
 use std::{
     io::Write,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process,
+    sync::atomic::{AtomicU32, Ordering},
     time::UNIX_EPOCH,
 };
 
 use base64::prelude::*;
-use reins_host::{Home, io_failure};
+use reins_host::io_failure;
 use reins_shared::{
     command::{Command, ImageFormat},
-    failure::{Code, Outcome},
+    failure::Outcome,
     reply::Reply,
 };
 
-use crate::disk::Disk;
+use crate::{client::unexpected_reply, disk::Disk};
 
-/// Takes `--out` from the command, whose format it may decide.
-pub fn take_destination(command: &mut Command) -> Option<PathBuf> {
-    match command {
-        Command::Pdf(pdf) => pdf.out.take(),
-        Command::Screenshot(screenshot) => {
-            let out = screenshot.out.take()?;
-            let is_jpeg = mime_guess::from_path(&out).first_raw() == Some("image/jpeg");
-            screenshot.format = screenshot.format.or(is_jpeg.then_some(ImageFormat::Jpeg));
-            Some(out)
-        }
-        _ => None,
+/// Where a capture will be saved.
+pub struct Destination<'a> {
+    path: PathBuf,
+    disk: &'a Disk,
+}
+
+impl<'a> Destination<'a> {
+    /// Takes `--out` from a command that captures. Its extension may decide the format.
+    pub fn take(command: &mut Command, disk: &'a Disk) -> Outcome<Option<Self>> {
+        let (out, extension) = match command {
+            Command::Pdf(pdf) => (pdf.out.take(), "pdf"),
+            Command::Screenshot(screenshot) => {
+                let out = screenshot.out.take();
+                let named = out.as_ref().and_then(|out| mime_guess::from_path(out).first_raw());
+                let implied = (named == Some("image/jpeg")).then_some(ImageFormat::Jpeg);
+                screenshot.format = screenshot.format.or(implied);
+                (out, if screenshot.format == Some(ImageFormat::Jpeg) { "jpg" } else { "png" })
+            }
+            _ => return Ok(None),
+        };
+        let path = match out {
+            Some(out) => out,
+            None => disk.captures()?.join(fresh_name(extension)),
+        };
+        Ok(Some(Self { path, disk }))
+    }
+
+    pub fn save(self, reply: Reply) -> Outcome<Reply> {
+        let Reply::Capture { base64, legend, .. } = reply else { return Err(unexpected_reply()) };
+        let bytes = BASE64_STANDARD.decode(base64).map_err(|_| unexpected_reply())?;
+        let (mut file, path) = self.disk.create(&self.path)?;
+        file.write_all(&bytes).map_err(io_failure("write", &path))?;
+        Ok(Reply::Saved { file: path.to_string_lossy().into_owned(), legend })
     }
 }
 
-/// Turns a capture into a saved file, by default in the home folder. Other replies pass through.
-pub fn save(reply: Reply, out: Option<&Path>, disk: &Disk) -> Outcome<Reply> {
-    let Reply::Capture { mime, base64, legend } = reply else { return Ok(reply) };
-    let bytes = BASE64_STANDARD.decode(base64).map_err(|error| {
-        Code::Internal.because(format!("the browser sent a damaged capture: {error} — try again"))
-    })?;
-    let (mut file, path) = match out {
-        Some(out) => disk.create(out)?,
-        None => disk.create(&fresh_path(&mime)?)?,
-    };
-    file.write_all(&bytes).map_err(io_failure("write", &path))?;
-    Ok(Reply::Saved { file: path.to_string_lossy().into_owned(), legend })
-}
-
-fn fresh_path(mime: &str) -> Outcome<PathBuf> {
-    let extension = match mime {
-        "application/pdf" => "pdf",
-        "image/jpeg" => "jpg",
-        _ => "png",
-    };
-    let folder = Home::locate()?.screenshots()?;
+fn fresh_name(extension: &str) -> String {
+    static TAKEN: AtomicU32 = AtomicU32::new(0);
     let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-    Ok(folder.join(format!("{now}-{}.{extension}", process::id())))
+    format!("{now}-{}-{}.{extension}", process::id(), TAKEN.fetch_add(1, Ordering::Relaxed))
 }

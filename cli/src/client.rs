@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use discovery::{connect, connect_all};
+pub use discovery::{ambiguous, connect_all};
 use patience::Patient;
 use reins_shared::{
     command::Command,
@@ -84,7 +84,10 @@ impl Connection {
             drop(stream.read(&mut [0]));
         }
         while Instant::now() < deadline {
-            if Self::open(&self.path).is_ok_and(|mut next| next.identify(context).is_ok()) {
+            if let Ok(mut next) = Self::open(&self.path)
+                && next.identify(context).is_ok()
+            {
+                *self = next;
                 return Ok(());
             }
             thread::sleep(RETRY_INTERVAL);

@@ -1,82 +1,89 @@
-//! Reads and writes the files that a caller names.
+//! The files that uploads and captures may use.
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io::{self, ErrorKind},
     path::{self, Path, PathBuf},
 };
 
-use reins_host::io_failure;
-use reins_shared::{
-    failure::{Code, Failure, Outcome},
-    text::shortened,
-};
+use cap_std::fs::{Dir, OpenOptions};
+use reins_host::{Home, io_failure};
+use reins_shared::failure::{Code, Failure, Outcome};
 
-const MAX_TEXT_BYTES: usize = 16 << 20;
-
-/// The files that uploads and captures may use.
 pub enum Disk {
     Whole,
+    /// One folder, which neither `..` nor a link can leave. `names` are its absolute spellings.
+    Within {
+        folder: Dir,
+        names: [PathBuf; 2],
+    },
+    None,
 }
 
 impl Disk {
+    pub fn within(path: &Path) -> Outcome<Self> {
+        let open = || {
+            let folder = Dir::open_ambient_dir(path, cap_std::ambient_authority())?;
+            Ok(Self::Within { folder, names: [path::absolute(path)?, path.canonicalize()?] })
+        };
+        open().map_err(io_failure("open", path))
+    }
+
+    /// The folder for captures that were given no path.
+    pub fn captures(&self) -> Outcome<PathBuf> {
+        match self {
+            Self::Whole => Home::locate()?.screenshots(),
+            Self::Within { .. } => Ok(PathBuf::new()),
+            Self::None => Err(no_files()),
+        }
+    }
+
     pub fn open(&self, path: &Path) -> Outcome<File> {
-        File::open(path).map_err(io_failure("read", path))
+        match self {
+            Self::Whole => File::open(path).map_err(io_failure("read", path)),
+            _ => Ok(self.confined("read", path, OpenOptions::new().read(true))?.0),
+        }
     }
 
     /// Creates an owner-only file, or empties an existing one. Also returns its absolute path.
     pub fn create(&self, path: &Path) -> Outcome<(File, PathBuf)> {
-        let mut options = File::options();
-        options.write(true).create(true).truncate(true);
+        let (mut plain, mut confined) = (File::options(), OpenOptions::new());
         #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let created = options.open(path).and_then(|file| Ok((file, path::absolute(path)?)));
-        created.map_err(io_failure("write", path))
+        {
+            std::os::unix::fs::OpenOptionsExt::mode(&mut plain, 0o600);
+            cap_std::fs::OpenOptionsExt::mode(&mut confined, 0o600);
+        }
+        let Self::Whole = self else {
+            return self.confined("write", path, confined.write(true).create(true).truncate(true));
+        };
+        let file = plain.write(true).create(true).truncate(true).open(path);
+        file.and_then(|file| Ok((file, path::absolute(path)?))).map_err(io_failure("write", path))
+    }
+
+    fn confined(&self, verb: &str, path: &Path, options: &OpenOptions) -> Outcome<(File, PathBuf)> {
+        let Self::Within { folder, names: names @ [root, _] } = self else {
+            return Err(no_files());
+        };
+        let inside = names.iter().find_map(|name| path.strip_prefix(name).ok()).unwrap_or(path);
+        match folder.open_with(inside, options) {
+            Ok(file) => Ok((file.into_std(), root.join(inside))),
+            Err(error) if is_escape(&error) => Err(Code::Unauthorized.because(format!(
+                "{} is outside the --files folder — use a path under {}",
+                path.display(),
+                root.display()
+            ))),
+            Err(error) => Err(io_failure(verb, path)(error)),
+        }
     }
 }
 
-/// All of a source, or nothing if it holds more than `limit` bytes.
-pub fn read_within(source: impl Read, limit: usize) -> io::Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::new();
-    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() <= limit).then_some(bytes))
+/// The library's own refusal, as opposed to the system's.
+fn is_escape(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::PermissionDenied && error.raw_os_error().is_none()
 }
 
-/// Text in UTF-8, or in whichever encoding a byte-order mark names.
-pub fn text_of(source: impl Read, name: &Path, limit: usize) -> Outcome<String> {
-    let shown = name.display();
-    let bytes = read_within(source, limit).map_err(io_failure("read", name))?;
-    let bytes = bytes.ok_or_else(|| {
-        Code::TooLarge.because(format!("{shown} is too large: the limit is {} MiB", limit >> 20))
-    })?;
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Code::Usage.because(format!("{shown} is not UTF-8 text — save it as UTF-8"))),
-    }
-}
-
-pub fn read_text(path: &Path) -> Outcome<String> {
-    text_of(Disk::Whole.open(path)?, path, MAX_TEXT_BYTES)
-}
-
-pub fn read_token(path: &Path) -> Outcome<String> {
-    match read_text(path)?.split_whitespace().collect::<Vec<_>>().as_slice() {
-        [token] => Ok((*token).into()),
-        _ => Err(Code::Usage.because(format!(
-            "{} does not hold one token — put the token in it, and nothing else",
-            path.display()
-        ))),
-    }
-}
-
-/// A fault in a config or policy file, with its line and key.
-pub fn misread(
-    path: &Path,
-    line: usize,
-    key: Option<&serde_path_to_error::Path>,
-    why: &str,
-) -> Failure {
-    let key = key.map(ToString::to_string).filter(|key| !matches!(key.as_str(), "." | "?"));
-    let key = key.map(|key| format!(", key {}", shortened(&key, 80))).unwrap_or_default();
-    Code::Usage.because(format!("{}, line {line}{key}: {}", path.display(), shortened(why, 400)))
+fn no_files() -> Failure {
+    Code::Unauthorized.because(
+        "this server reads and writes no files — ask the user to start it as `reins mcp --files DIR`",
+    )
 }

@@ -1,6 +1,7 @@
 //! The `reins` command.
 
 mod args;
+mod batch;
 mod browsers;
 mod capture;
 mod client;
@@ -8,9 +9,12 @@ mod config;
 mod context;
 mod disk;
 mod input;
+mod manuals;
+mod mcp;
 mod output;
 mod perform;
 mod render;
+mod text_file;
 
 mod embedded {
     include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
@@ -32,7 +36,9 @@ fn main() -> ExitCode {
     } else {
         match args::parse(&words) {
             Ok(invocation) => (invocation.common.json, run(invocation)),
-            Err(error) => (words.iter().any(|w| w == "--json"), args::help_or_failure(&error)),
+            Err(error) => {
+                (words.iter().any(|w| w == "--json"), args::help_or_failure(error, &words))
+            }
         }
     };
     outcome.map_or_else(|failure| output::fail(&failure, json), |()| ExitCode::SUCCESS)
@@ -43,6 +49,11 @@ fn run(Invocation { common, action }: Invocation) -> Outcome<()> {
     match action {
         Action::Remote(command) => perform::run(command, &context()?),
         Action::Local(local) => match local {
+            Local::Batch => batch::run(&context()?),
+            Local::Mcp(options) => mcp::serve(options, context()?),
+            Local::Skill { action } => manuals::skill(action, common.json),
+            Local::Completions { shell } => manuals::completions(shell, common.json),
+            Local::Man { dir } => manuals::man(&dir, common.json),
             Local::Status => browsers::status(&context()?),
             Local::Browsers => browsers::list(&context()?),
             Local::Config => config::show(&common),

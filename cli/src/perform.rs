@@ -4,11 +4,10 @@ use reins_shared::{
     command::Command,
     failure::{Failure, Outcome},
     reply::Reply,
-    wire::Request,
 };
 
 use crate::{
-    capture,
+    capture::Destination,
     client::{self, Connection},
     context::Context,
     disk::Disk,
@@ -20,55 +19,76 @@ pub fn run(mut command: Command, context: &Context) -> Outcome<()> {
     if let Some(value) = input::dash(&mut command) {
         *value = input::stdin()?;
     }
-    output::print(&Line::default().perform_and_save(command, context)?, context.json)
+    output::print(&Line::default().perform_and_save(command, context, &Disk::Whole)?, context.json)
 }
 
-/// A connection that is made when a command first needs it, and kept for those that follow.
+/// Connections that are made when a command first needs them, and kept for those that follow.
 #[derive(Default)]
-pub struct Line(Option<Connection>);
+pub struct Line(Vec<Connection>);
 
 impl Line {
-    pub fn perform_and_save(&mut self, mut command: Command, context: &Context) -> Outcome<Reply> {
-        let out = capture::take_destination(&mut command);
-        input::read_files(&mut command, &Disk::Whole)?;
-        capture::save(self.perform(command, context)?, out.as_deref(), &Disk::Whole)
+    /// Performs a command with the files that it reads and writes.
+    pub fn perform_and_save(
+        &mut self,
+        mut command: Command,
+        context: &Context,
+        disk: &Disk,
+    ) -> Outcome<Reply> {
+        let destination = Destination::take(&mut command, disk)?;
+        input::read_files(&mut command, disk)?;
+        let reply = self.perform(command, context)?;
+        match destination {
+            Some(destination) => destination.save(reply),
+            None => Ok(reply),
+        }
     }
 
     pub fn perform(&mut self, command: Command, context: &Context) -> Outcome<Reply> {
         command.target().map(|target| target.locator()).transpose()?;
         let request = context.request(command);
         match request.command {
-            Command::Tabs => list_tabs(&request, context),
-            Command::Pause => on_each(context, |browser| browser.send(&request)),
-            Command::Kill => {
-                self.0 = None;
-                on_each(context, |browser| {
-                    let reply = browser.send(&request)?;
-                    browser.await_restart(context).map(|()| reply)
-                })
+            Command::Tabs => {
+                let lists = self.ask_each(context, |browser| match browser.send(&request)? {
+                    Reply::Tabs { tabs } => Ok(tabs),
+                    _ => Err(client::unexpected_reply()),
+                })?;
+                Ok(Reply::Tabs { tabs: those_that_came(lists)?.into_iter().flatten().collect() })
             }
-            _ => match &mut self.0 {
-                Some(connection) => connection.send(&request),
-                unmade => unmade.insert(client::connect(context)?).send(&request),
+            Command::Pause => all_obeyed(self.ask_each(context, |browser| browser.send(&request))?),
+            Command::Kill => all_obeyed(self.ask_each(context, |browser| {
+                let reply = browser.send(&request)?;
+                browser.await_restart(context).map(|()| reply)
+            })?),
+            _ => match self.browsers(context)? {
+                [only] => only.send(&request),
+                several => Err(client::ambiguous(several, context)),
             },
         }
     }
-}
 
-/// Asks every browser, even after one has failed. With several, a failure names its browser.
-pub fn ask_each<T>(
-    context: &Context,
-    mut ask: impl FnMut(&mut Connection) -> Outcome<T>,
-) -> Outcome<Vec<Outcome<T>>> {
-    let mut browsers = client::connect_all(context)?;
-    let several = browsers.len() > 1;
-    let answers = browsers.iter_mut().map(|browser| match ask(browser) {
-        Err(failure) if several => {
-            Err(Failure { message: format!("browser {}: {failure}", browser.id()), ..failure })
+    fn browsers(&mut self, context: &Context) -> Outcome<&mut [Connection]> {
+        if self.0.is_empty() {
+            self.0 = client::connect_all(context)?;
         }
-        answer => answer,
-    });
-    Ok(answers.collect())
+        Ok(&mut self.0)
+    }
+
+    /// Asks every browser, even after one has failed. With several, a failure names its browser.
+    pub fn ask_each<T>(
+        &mut self,
+        context: &Context,
+        mut ask: impl FnMut(&mut Connection) -> Outcome<T>,
+    ) -> Outcome<Vec<Outcome<T>>> {
+        let browsers = self.browsers(context)?;
+        let several = browsers.len() > 1;
+        let answers = browsers.iter_mut().map(|browser| match ask(browser) {
+            Err(failure) if several => {
+                Err(Failure { message: format!("browser {}: {failure}", browser.id()), ..failure })
+            }
+            answer => answer,
+        });
+        Ok(answers.collect())
+    }
 }
 
 /// The answers that came, with a warning for each that did not. Fails only if none came.
@@ -80,20 +100,8 @@ pub fn those_that_came<T>(answers: Vec<Outcome<T>>) -> Outcome<Vec<T>> {
     Ok(answers.into_iter().filter_map(|answer| answer.map_err(warn).ok()).collect())
 }
 
-fn list_tabs(request: &Request, context: &Context) -> Outcome<Reply> {
-    let lists = ask_each(context, |browser| match browser.send(request)? {
-        Reply::Tabs { tabs } => Ok(tabs),
-        _ => Err(client::unexpected_reply()),
-    })?;
-    Ok(Reply::Tabs { tabs: those_that_came(lists)?.into_iter().flatten().collect() })
-}
-
-/// Succeeds only if every browser obeyed.
-fn on_each(
-    context: &Context,
-    ask: impl FnMut(&mut Connection) -> Outcome<Reply>,
-) -> Outcome<Reply> {
-    let mut replies = ask_each(context, ask)?.into_iter().collect::<Outcome<Vec<_>>>()?;
+fn all_obeyed(answers: Vec<Outcome<Reply>>) -> Outcome<Reply> {
+    let mut replies = answers.into_iter().collect::<Outcome<Vec<_>>>()?;
     match (replies.len(), replies.pop()) {
         (1, Some(reply)) => Ok(reply),
         (count, Some(Reply::Done { message })) => {

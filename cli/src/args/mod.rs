@@ -1,8 +1,9 @@
 //! From the words of a command line to an [`Invocation`].
 
 mod common;
+pub mod help;
 
-use std::ffi::OsString;
+use std::{ffi::OsString, path::PathBuf};
 
 use clap::{
     CommandFactory, FromArgMatches, Parser, Subcommand,
@@ -39,6 +40,19 @@ pub enum Action {
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
 pub enum Local {
+    /// Run commands from standard input, one per line, until one fails
+    Batch,
+    /// Serve the commands as MCP tools, on standard input and output
+    Mcp(crate::mcp::Mcp),
+    /// Print the skill that teaches an agent to use reins
+    Skill {
+        #[command(subcommand)]
+        action: Option<crate::manuals::SkillCommand>,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    Man { dir: PathBuf },
     /// Show each connected browser, and who you are to it
     Status,
     /// List the connected browsers
@@ -86,11 +100,16 @@ fn command_first<'a>(whole: &clap::Command, words: &'a [OsString]) -> Vec<&'a Os
 }
 
 /// Prints the help or the version, if that is what stopped the parser.
-pub fn help_or_failure(error: &clap::Error) -> Outcome<()> {
-    if error.use_stderr() {
-        return Err(usage(error));
-    }
-    output::unless_closed(error.print()).map(drop)
+pub fn help_or_failure(error: clap::Error, words: &[OsString]) -> Outcome<()> {
+    let printed = match error.kind() {
+        _ if words.is_empty() => help::tree().print_help(),
+        ErrorKind::DisplayHelp => {
+            help::tree().try_get_matches_from(words).err().unwrap_or(error).print()
+        }
+        ErrorKind::DisplayVersion => error.print(),
+        _ => return Err(usage(&error)),
+    };
+    output::unless_closed(printed).map(drop)
 }
 
 /// Clap's complaint on one line, with its suggestion or else a pointer to the help.
@@ -101,6 +120,7 @@ pub fn usage(error: &clap::Error) -> Failure {
     let command: Vec<_> = words.take_while(|word| word.starts_with(char::is_lowercase)).collect();
     let cause = match error.kind() {
         ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "a command is needed".into(),
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => "help is not a command".into(),
         _ => {
             let paragraph = rendered.split("\n\n").next().unwrap_or_default();
             let lines = paragraph.trim_start_matches("error: ").lines().map(str::trim);

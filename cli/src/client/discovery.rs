@@ -19,29 +19,21 @@ use crate::context::Context;
 /// Long enough for the browser to replace a host that was killed.
 const PATIENCE: Duration = Duration::from_millis(700);
 
-/// The one browser that the caller means.
-pub fn connect(context: &Context) -> Outcome<Connection> {
-    match <[Connection; 1]>::try_from(connect_all(context)?) {
-        Ok([only]) => Ok(only),
-        Err(several) => Err(ambiguous(several, context)),
-    }
-}
-
 /// The browser that the caller named, or else every one that is connected. Never none.
 pub fn connect_all(context: &Context) -> Outcome<Vec<Connection>> {
     let deadline = Instant::now() + PATIENCE;
     loop {
         let (paths, may_return) = sockets(context)?;
         let mut live = open_each(&paths)?;
-        let named = match &context.browser {
+        let mut named = match &context.browser {
             Some(wanted) => take_named(&mut live, wanted, context),
             None => std::mem::take(&mut live),
         };
         match (named.len(), &context.browser) {
-            (2.., Some(_)) => return Err(ambiguous(named, context)),
+            (2.., Some(_)) => return Err(ambiguous(&mut named, context)),
             (1.., _) => return Ok(named),
             _ if may_return && Instant::now() < deadline => thread::sleep(RETRY_INTERVAL),
-            _ => return Err(absent(live, context)),
+            _ => return Err(absent(&mut live, context)),
         }
     }
 }
@@ -82,21 +74,21 @@ fn take_named(live: &mut Vec<Connection>, wanted: &str, context: &Context) -> Ve
     live.extract_if(.., is_named).collect()
 }
 
-fn described(browsers: Vec<Connection>, context: &Context) -> String {
-    let describe = |mut browser: Connection| match browser.identify(context) {
+fn described(browsers: &mut [Connection], context: &Context) -> String {
+    let describe = |browser: &mut Connection| match browser.identify(context) {
         Ok(identity) => format!("{} {}", identity.browser_id, quoted(&identity.name)),
         Err(_) => browser.id(),
     };
-    browsers.into_iter().map(describe).collect::<Vec<_>>().join(", ")
+    browsers.iter_mut().map(describe).collect::<Vec<_>>().join(", ")
 }
 
-fn ambiguous(browsers: Vec<Connection>, context: &Context) -> Failure {
+pub fn ambiguous(browsers: &mut [Connection], context: &Context) -> Failure {
     let browsers = described(browsers, context);
     Code::AmbiguousBrowser
         .because(format!("several browsers could be meant: {browsers} — pass --browser ID"))
 }
 
-fn absent(others: Vec<Connection>, context: &Context) -> Failure {
+fn absent(others: &mut [Connection], context: &Context) -> Failure {
     Code::NoBrowser.because(match (&context.browser, &context.socket) {
         (Some(wanted), _) if !others.is_empty() => format!(
             "no browser {} is connected — pass --browser with one of {}",

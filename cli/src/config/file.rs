@@ -13,7 +13,7 @@ use reins_shared::{
 };
 use serde::Deserialize;
 
-use crate::disk;
+use crate::text_file;
 
 // The scope's keys are spelled out, because serde's `flatten` would lose an error's line.
 #[derive(Default, Deserialize)]
@@ -52,11 +52,11 @@ fn first_present(paths: impl Iterator<Item = PathBuf>) -> Outcome<Option<PathBuf
 
 /// The browser that a file names, and its scope.
 pub fn read(path: &Path) -> Outcome<(Option<String>, Scope)> {
-    let text = disk::read_text(path)?;
+    let text = text_file::read_text(path)?;
     let misread = |key: Option<&serde_path_to_error::Path>, error: &toml::de::Error| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
         let line = 1 + before.filter(|byte| *byte == b'\n').count();
-        disk::misread(path, line, key, error.message())
+        text_file::misread(path, line, key, error.message())
     };
     let table = toml::Deserializer::parse(&text).map_err(|error| misread(None, &error))?;
     let ConfigFile { browser, allow, readonly, deny, scripts } =

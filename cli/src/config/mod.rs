@@ -13,7 +13,7 @@ use reins_shared::{
 };
 use serde::Serialize;
 
-use crate::{args::Common, disk, output};
+use crate::{args::Common, output, text_file};
 
 #[derive(Serialize)]
 pub struct Sourced<T> {
@@ -49,7 +49,7 @@ impl Settings {
         scopes.extend(Sourced::some(environment::scope()?, "environment"));
         scopes.extend(Sourced::some(common.scope.to_scope(), "flags"));
 
-        let token = common.token_file.as_deref().map(disk::read_token).transpose()?;
+        let token = common.token_file.as_deref().map(text_file::read_token).transpose()?;
         Ok(Self {
             browser: flag_or_variable(common.browser.clone(), "--browser", "REINS_BROWSER")?
                 .or(browser),

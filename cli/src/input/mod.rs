@@ -11,7 +11,7 @@ use reins_shared::{
     wire::MAX_REQUEST_BYTES,
 };
 
-use crate::disk::{self, Disk};
+use crate::{disk::Disk, text_file};
 
 /// The value that stands for standard input, if the command has one.
 pub fn dash(command: &mut Command) -> Option<&mut String> {
@@ -27,7 +27,7 @@ pub fn dash(command: &mut Command) -> Option<&mut String> {
 
 /// Standard input, less the line end that `echo` adds.
 pub fn stdin() -> Outcome<String> {
-    let mut text = disk::text_of(io::stdin(), Path::new("standard input"), MAX_REQUEST_BYTES)?;
+    let mut text = text_file::text_of(io::stdin(), Path::new("standard input"), MAX_REQUEST_BYTES)?;
     let line_end = ["\r\n", "\n"].into_iter().find(|end| text.ends_with(end));
     text.truncate(text.len() - line_end.map_or(0, str::len));
     Ok(text)

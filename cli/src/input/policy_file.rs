@@ -9,11 +9,11 @@ use reins_shared::{
     text::excerpt,
 };
 
-use crate::{config, disk};
+use crate::{config, text_file};
 
 pub fn read(apply: &mut Apply) -> Outcome<()> {
     let path = &apply.file;
-    apply.content = parse(path, &disk::read_text(path)?)?;
+    apply.content = parse(path, &text_file::read_text(path)?)?;
     let folder = path.parent().unwrap_or(path);
     let tokens = apply.content.agents.iter().map(|agent| {
         token(agent, folder).map_err(|failure| {
@@ -29,11 +29,16 @@ fn parse(path: &Path, text: &str) -> Outcome<PolicyFile> {
     let misread = |key: Option<&serde_path_to_error::Path>, error: &serde_json::Error| {
         let message = error.to_string();
         let why = message.rsplit_once(" at line ").map_or(message.as_str(), |(why, _)| why);
-        disk::misread(path, error.line(), key, why)
+        text_file::misread(path, error.line(), key, why)
     };
     // Serde would also take a list for the keys in their order, and `[]` for no limits.
     if !text.trim_start().starts_with('{') {
-        return Err(disk::misread(path, 1, None, "a policy file is one JSON object, in { and }"));
+        return Err(text_file::misread(
+            path,
+            1,
+            None,
+            "a policy file is one JSON object, in { and }",
+        ));
     }
     let mut json = serde_json::Deserializer::from_str(text);
     let file = serde_path_to_error::deserialize(&mut json)
@@ -45,7 +50,7 @@ fn parse(path: &Path, text: &str) -> Outcome<PolicyFile> {
 fn token(agent: &FileAgent, folder: &Path) -> Outcome<Option<String>> {
     match (&agent.token_env, &agent.token_file) {
         (None, None) => Ok(None),
-        (None, Some(file)) => disk::read_token(&folder.join(file)).map(Some),
+        (None, Some(file)) => text_file::read_token(&folder.join(file)).map(Some),
         (Some(name), None) => config::variable(name)?.map(Some).ok_or_else(|| {
             let name = excerpt(name);
             Code::Usage.because(format!("token_env names {name}, which is not set — export it"))

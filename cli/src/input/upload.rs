@@ -7,7 +7,7 @@ use reins_shared::{
     failure::{Code, Outcome},
 };
 
-use crate::disk::{self, Disk};
+use crate::{disk::Disk, text_file};
 
 /// In base64, this leaves room in a request.
 const MAX_UPLOAD_BYTES: usize = 45 << 20;
@@ -30,7 +30,8 @@ pub fn read(upload: &mut Upload, disk: &Disk) -> Outcome<()> {
         if metadata.len() > room as u64 {
             return Err(too_large());
         }
-        let bytes = disk::read_within(file, room).map_err(unreadable)?.ok_or_else(too_large)?;
+        let bytes =
+            text_file::read_within(file, room).map_err(unreadable)?.ok_or_else(too_large)?;
         room -= bytes.len();
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mime = mime_guess::from_path(&name).first_raw().unwrap_or("application/octet-stream");
