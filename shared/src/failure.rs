@@ -83,7 +83,7 @@ pub struct Detail {
     /// Snapshot lines: the matches, the nearest elements, or the cover.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub elements: Vec<String>,
-    /// The line of a batch that failed.
+    /// The step of a batch that failed, counting from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<usize>,
 }

@@ -64,17 +64,18 @@ pub enum Local {
 /// Parses the words after `reins`.
 pub fn parse(words: &[OsString]) -> Result<Invocation, clap::Error> {
     let whole = Invocation::command();
-    let words = command_first(&whole, words);
-    // Clap copies the common flags into every subcommand, so it is shown only the one named.
-    let parser = match words.first().and_then(|word| whole.find_subcommand(word)) {
+    let moved = command_first(&whole, words);
+    let mut matches = match moved.first().and_then(|word| whole.find_subcommand(word)) {
+        // Clap copies the common flags into every subcommand, so it is shown only the one named.
         Some(named) => clap::Command::new("reins")
             .bin_name("reins")
             .no_binary_name(true)
             .args(whole.get_arguments())
-            .subcommand(named.clone()),
-        None => whole,
+            .subcommand(named.clone())
+            .try_get_matches_from(moved)?,
+        None => whole.try_get_matches_from(words)?,
     };
-    Invocation::from_arg_matches_mut(&mut parser.try_get_matches_from(words)?)
+    Invocation::from_arg_matches_mut(&mut matches)
 }
 
 /// Moves the command's words in front of any common flags. Clap keeps a global flag's values from
@@ -107,19 +108,21 @@ pub fn help_or_failure(error: clap::Error, words: &[OsString]) -> Outcome<()> {
             help::tree().try_get_matches_from(words).err().unwrap_or(error).print()
         }
         ErrorKind::DisplayVersion => error.print(),
-        _ => return Err(usage(&error)),
+        _ => return Err(usage(&error, words)),
     };
     output::unless_closed(printed).map(drop)
 }
 
 /// Clap's complaint on one line, with its suggestion or else a pointer to the help.
-pub fn usage(error: &clap::Error) -> Failure {
+pub fn usage(error: &clap::Error, words: &[OsString]) -> Failure {
+    let whole = Invocation::command();
+    let named = command_first(&whole, words).first().and_then(|word| whole.find_subcommand(word));
+    let command = named.map(|named| format!("{named} ")).unwrap_or_default();
     let rendered = error.render().to_string();
-    let usage = rendered.lines().find_map(|line| line.strip_prefix("Usage: "));
-    let words = usage.unwrap_or("reins").split(' ');
-    let command: Vec<_> = words.take_while(|word| word.starts_with(char::is_lowercase)).collect();
     let cause = match error.kind() {
-        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => "a command is needed".into(),
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand | ErrorKind::MissingSubcommand => {
+            "a command is needed".into()
+        }
         ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => "help is not a command".into(),
         _ => {
             let paragraph = rendered.split("\n\n").next().unwrap_or_default();
@@ -134,7 +137,7 @@ pub fn usage(error: &clap::Error) -> Failure {
     Code::Usage.because(match suggestion {
         Some(similar) => format!("{cause} — did you mean {}?", similar.replace(", ", " or ")),
         None if cause.contains(" — ") => cause,
-        None => format!("{cause} — see `{} --help`", command.join(" ")),
+        None => format!("{cause} — see `reins {command}--help`"),
     })
 }
 
@@ -153,8 +156,9 @@ fn elide_middle(line: &str, keep: usize) -> String {
 mod tests {
     use super::*;
 
-    fn parsed(line: &str) -> Result<Invocation, clap::Error> {
-        parse(&line.split(' ').map(OsString::from).collect::<Vec<_>>())
+    fn parsed(line: &str) -> Outcome<Invocation> {
+        let words: Vec<_> = line.split(' ').map(OsString::from).collect();
+        parse(&words).map_err(|error| usage(&error, &words))
     }
 
     #[test]
@@ -180,7 +184,7 @@ mod tests {
 
     #[test]
     fn complaints_are_one_line_with_a_next_step() {
-        let complaint = |line| usage(&parsed(line).unwrap_err()).message;
+        let complaint = |line| parsed(line).unwrap_err().message;
         assert_eq!(complaint("clik"), "unrecognized subcommand 'clik' — did you mean click?");
         assert_eq!(
             complaint("fill --ref e1"),
