@@ -125,7 +125,7 @@ pub struct View {
 }
 
 /// The tab under the popup.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CurrentTab {
     pub tab: TabId,
     /// What "This site" writes a rule for. A page that belongs to no site has none.
@@ -137,7 +137,7 @@ pub struct CurrentTab {
     pub limit: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GuardedTab {
     pub tab: TabId,
     pub title: String,

@@ -1,0 +1,3 @@
+import start from "./reins_popup.js";
+
+await start();
