@@ -2,6 +2,8 @@
 
 /** Changes that are this far apart no longer count as one piece of work. */
 const QUIET_MS = 60;
+/** How long to wait for a timer that an action set, if the action has had no other effect. */
+const TIMER_PATIENCE_MS = 300;
 const INPUT_EVENTS = [
   "pointerover",
   "pointerdown",
@@ -16,34 +18,54 @@ const INPUT_EVENTS = [
 /** @type {WeakSet<Node>} Nodes that change by themselves, such as clocks and spinners. */
 const restless = new WeakSet();
 
+/**
+ * Timers and frame callbacks are numbered in one sequence each, which the page's own code shares.
+ * A gap between two readings shows that the page has scheduled something.
+ */
+function readSchedules() {
+  const [timer, frame] = [setTimeout(() => {}), requestAnimationFrame(() => {})];
+  clearTimeout(timer);
+  cancelAnimationFrame(frame);
+  return { timer, frame };
+}
+
 class Activity {
+  /** @type {ReturnType<typeof readSchedules> | null} As they were when the input began. */
+  #schedules = null;
   /** Whether the action's input has begun. Changes before that are not its doing. */
-  started = false;
+  #started = false;
+  /** Whether the page has reacted to the latest press. */
+  #reacted = false;
   /** @type {Promise<void> | null} Ends after the latest input's own task and the next. */
   #ownTurn = null;
-  #lastChange = -Infinity;
-  /** @type {Set<Node>} What changed since the last look. */
+  /** Until when more changes are expected. */
+  #busyUntil = 0;
+  /** @type {Set<Node>} What has changed lately. */
   #changed = new Set();
   #animationsBefore = new Set(document.getAnimations());
-  /** @type {(node: Node) => void} */
-  onAdded = () => {};
+  #observer = new MutationObserver((records) => this.#note(records));
+  /** @type {Set<Node>} Nodes that came or whose text changed. */
+  added = new Set();
 
   /** @param {Node} target @param {AbortSignal} signal */
   constructor(target, signal) {
     this.target = target;
-    this.observer = new MutationObserver((records) => this.#note(records));
     this.observe(document);
-    signal.addEventListener("abort", () => this.observer.disconnect());
-    capture(INPUT_EVENTS, () => this.noteInput(), signal);
+    signal.addEventListener("abort", () => this.#observer.disconnect());
+    capture(INPUT_EVENTS, ({ type }) => this.noteInput(type), signal);
   }
 
   /** @param {Node} root */
   observe(root) {
-    this.observer.observe(root, ALL_MUTATIONS);
+    this.#observer.observe(root, ALL_MUTATIONS);
   }
 
-  noteInput() {
-    this.started = true;
+  /** @param {string} type */
+  noteInput(type) {
+    if (!this.#started) this.#schedules = readSchedules();
+    this.#started = true;
+    if (type === "pointerdown") this.#reacted = false;
+    if (type === "input" || type === "scroll") this.#reacted = true;
     this.#ownTurn ??= nextTask()
       .then(nextTask)
       .then(() => void (this.#ownTurn = null));
@@ -52,12 +74,12 @@ class Activity {
   /** @param {MutationRecord[]} records */
   #note(records) {
     for (const { target, type, addedNodes } of records) {
-      if (!this.started) restless.add(target);
+      if (!this.#started) restless.add(target);
       if (restless.has(target) && !this.#ownTurn) continue;
-      addedNodes.forEach(this.onAdded);
-      if (type === "characterData") this.onAdded(target);
+      for (const node of type === "characterData" ? [target] : addedNodes) this.added.add(node);
+      if (!restless.has(target)) this.#reacted = true;
       if (this.#ownTurn) continue;
-      this.#lastChange = performance.now();
+      this.#busyUntil = performance.now() + QUIET_MS;
       this.#changed.add(target);
     }
   }
@@ -73,24 +95,38 @@ class Activity {
     });
   }
 
-  /** Resolves once the page is quiet, or at the deadline. @param {number} deadline @param {() => boolean} isOver */
-  async quiet(deadline, isOver) {
-    await this.#ownTurn;
-    let waited = false;
+  /**
+   * Lets the work that the input scheduled begin. After real input the browser holds every task
+   * back until it has drawn a frame, so this waits only if there is a reason to.
+   * @param {boolean} expectsTask
+   */
+  async #awaitScheduled(expectsTask) {
+    const before = this.#schedules;
+    if (!before) return;
+    this.#schedules = null;
+    const now = readSchedules();
+    const [setTimer, askedFrame] = [now.timer > before.timer + 1, now.frame > before.frame + 1];
+    if (askedFrame) await nextFrame();
+    if (setTimer || askedFrame || expectsTask || !this.#reacted) await this.#ownTurn;
+    if (setTimer) this.#busyUntil = performance.now() + (this.#reacted ? QUIET_MS : TIMER_PATIENCE_MS);
+  }
+
+  /**
+   * Resolves once the page is quiet, or at the deadline.
+   * @param {number} deadline @param {boolean} expectsTask @param {() => boolean} isOver
+   */
+  async quiet(deadline, expectsTask, isOver) {
+    if (performance.now() >= deadline || isOver()) return;
+    await this.#awaitScheduled(expectsTask);
     // A hidden tab's timers are too slow to wait on.
-    while (
-      !document.hidden &&
-      !isOver() &&
-      (performance.now() - this.#lastChange < QUIET_MS || this.#isAnimating())
-    ) {
+    while (!document.hidden && !isOver() && (performance.now() < this.#busyUntil || this.#isAnimating())) {
       const left = deadline - performance.now();
       if (left <= 0) {
-        if (waited) for (const node of this.#changed) restless.add(node);
+        for (const node of this.#changed) restless.add(node);
         return;
       }
       if (left > QUIET_MS * 2) this.#changed.clear();
-      await pause(Math.min(left, QUIET_MS / 3));
-      waited = true;
+      await pause(Math.min(left, QUIET_MS / 6));
     }
   }
 }

@@ -127,7 +127,7 @@ function centrePoint(node, where) {
 
 /** The browser routes input between frames by what it last drew. */
 async function awaitHitTestData() {
-  if (window !== top || window.length || queryDeep(EMBEDDERS).length) await twoFrames();
+  if (window !== top || window.length || frameElements(shadowRootsIn(document)).length) await twoFrames();
 }
 
 /** @param {Node} node */

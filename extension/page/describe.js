@@ -58,7 +58,7 @@ function describeByRole(element, role) {
   const wordless = !whole && (role === "button" || role === "link");
   const name = wordless ? hintOf(element) : shorten(whole, NAME_LIMIT);
   const saysAll = naming.fromContent
-    ? whole.length <= NAME_LIMIT && !bare(element).querySelector("[role=group], [role=menu]")
+    ? whole.length <= NAME_LIMIT && !naming.leftOutGroup
     : role === "textbox" || (NAMED_BY_CONTENT.has(role) && name.includes(wordsOf(element)));
   return { role, name, subject: element, saysAll };
 }

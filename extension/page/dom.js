@@ -1,9 +1,10 @@
 // The DOM as it is rendered: through shadow roots and slots, and safe from a form's named fields.
 
-/** @type {ProxyHandler<HTMLFormElement>} */
+const FORM_PROTOTYPE = HTMLFormElement.prototype;
+/** @type {ProxyHandler<Node>} */
 const BUILT_INS_ONLY = {
   get(form, key) {
-    const value = Reflect.get(HTMLFormElement.prototype, key, form);
+    const value = Reflect.get(FORM_PROTOTYPE, key, form);
     return typeof value === "function" ? value.bind(form) : value;
   },
 };
@@ -15,7 +16,9 @@ const BUILT_INS_ONLY = {
  * @returns {T}
  */
 function bare(node) {
-  return node instanceof HTMLFormElement ? /** @type {any} */ (new Proxy(node, BUILT_INS_ONLY)) : node;
+  return Object.getPrototypeOf(node) === FORM_PROTOTYPE
+    ? /** @type {any} */ (new Proxy(node, BUILT_INS_ONLY))
+    : node;
 }
 
 /** @param {Element} element @param {string} name */
@@ -85,6 +88,7 @@ class Children {
     }
     this.index = 0;
     this.shadow = shadowOf(element);
+    if (this.shadow) rememberPasswords(this.shadow);
     /** @type {Node | null} */
     this.upcoming = (this.shadow ?? bare(element)).firstChild;
   }
@@ -151,36 +155,32 @@ function traverse(root, outer, visitor, path = []) {
   }
 }
 
-// The browser's own matching rules out the commonest elements that cannot have a root.
-const POSSIBLE_HOSTS =
-  ":not(a,b,i,em,strong,code,pre,li,ul,td,tr,br,img,input,option,button,details,summary,path)";
 /** Asking for a closed root is slow, so a quick search of more elements than this asks only the likely ones. */
-const THOROUGH_SEARCH_LIMIT = 1500;
+const THOROUGH_SEARCH_LIMIT = 2000;
 
 /**
  * Every shadow root under `scope`, nested ones too. Unless it is `thorough`, a search of a large
- * page misses a closed root on a span or paragraph that also has children of its own.
+ * page misses a closed root on a built-in element, other than a div, that has children of its own.
  * @param {Document | Element} scope
  */
 function shadowRootsIn(scope, { thorough = false } = {}) {
   const own = scope instanceof Element && shadowOf(scope);
   const roots = own ? [own] : [];
-  /** @param {Document | Element | ShadowRoot} parent */
-  const search = (parent) => {
-    const hosts = bare(parent).querySelectorAll(POSSIBLE_HOSTS);
-    const quick = !thorough && hosts.length > THOROUGH_SEARCH_LIMIT;
-    for (let at = 0, count = hosts.length; at < count; at++) {
-      const host = hosts[at];
-      const unlikely =
-        quick &&
-        (host instanceof HTMLSpanElement || host instanceof HTMLParagraphElement) &&
-        host.hasChildNodes();
-      const root = unlikely ? host.shadowRoot : shadowOf(host);
+  /** @param {NodeListOf<Element>} elements */
+  const search = (elements) => {
+    const quick = !thorough && elements.length > THOROUGH_SEARCH_LIMIT;
+    for (let at = 0, count = elements.length; at < count; at++) {
+      const element = elements[at];
+      const tag = tagOf(element);
+      const likely = BUILT_IN_HOSTS.has(tag)
+        ? !quick || tag === "div" || !element.firstChild || element.shadowRoot
+        : tag.includes("-");
+      const root = likely && shadowOf(element);
       if (root) roots.push(root);
     }
   };
-  search(scope);
-  for (const root of roots) search(root);
+  search(bare(scope).querySelectorAll("*"));
+  for (const root of roots) search(root.querySelectorAll("*"));
   return roots;
 }
 

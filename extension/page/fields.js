@@ -72,9 +72,11 @@ function acceptedValue(field, value) {
   if (field instanceof HTMLTextAreaElement) return value.replace(/\r\n?/g, "\n");
   if (/[\r\n]/.test(value))
     throw invalidValue("the field takes a single line — remove the line breaks", field);
+  if (takesText(field) && field.type !== "number")
+    return /^(email|url)$/.test(field.type) ? value.trim() : value;
   // The browser's own parser decides, on a copy that the page cannot see.
-  const copy = document.implementation.createHTMLDocument().createElement("input");
-  for (const name of ["type", "min", "max", "step", "multiple"]) {
+  const copy = /** @type {HTMLInputElement} */ (document.createElementNS(field.namespaceURI, "input"));
+  for (const name of ["type", "min", "max", "step"]) {
     const setting = attr(field, name);
     if (setting !== null) copy.setAttribute(name, setting);
   }
@@ -86,10 +88,7 @@ function acceptedValue(field, value) {
       field,
     );
   }
-  const kept =
-    field.type === "color"
-      ? copy.value === value.toLowerCase()
-      : copy.value || !value || (takesText(field) && field.type !== "number");
+  const kept = field.type === "color" ? copy.value === value.toLowerCase() : copy.value || !value;
   if (kept) return copy.value;
   throw invalidValue(
     `this ${field.type} field does not take that value — write it like ${VALUE_FORMS.get(field.type) ?? "12.5"}`,

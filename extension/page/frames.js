@@ -8,8 +8,15 @@ const nonceByFrame = new WeakMap();
 /** @type {PromiseWithResolvers<string>} The key that this document's parent gave it. */
 const givenSlot = Promise.withResolvers();
 
-const frameElements = (roots = shadowRootsIn(document, { thorough: true })) =>
-  queryDeep(EMBEDDERS, document, roots).filter(isFrame);
+const EMBEDDER_TAGS = [...FRAME_TAGS, "object"];
+
+/** @param {ShadowRoot[]} roots */
+function frameElements(roots = shadowRootsIn(document, { thorough: true })) {
+  const light = EMBEDDER_TAGS.flatMap((tag) => [...document.getElementsByTagName(tag)]);
+  return [...light, ...roots.flatMap((root) => [...root.querySelectorAll(EMBEDDER_TAGS.join())])].filter(
+    isFrame,
+  );
+}
 
 /** A window's place among its parent's, which both can see across origins. @param {Window} outer @param {Window | null} inner */
 function indexedSlot(outer, inner) {

@@ -63,12 +63,19 @@ const scrolls = (overflow) => overflow === "auto" || overflow === "scroll";
 /** @param {Element} element */
 const isPageBox = (element) => element === document.documentElement || element === document.body;
 
+/** The two halves of a computed `overflow`. @param {string} overflow */
+function axesOf(overflow) {
+  const [x, y = x] = overflow.split(" ");
+  return [x, y];
+}
+
 /** Whether the user can scroll it. @param {Element} element */
-function isScrollable(element, style = getComputedStyle(element)) {
+function isScrollable(element, overflow = getComputedStyle(element).overflow) {
   const box = bare(element);
+  const [x, y] = axesOf(overflow);
   return (
-    (scrolls(style.overflowY) && box.scrollHeight > box.clientHeight + 1) ||
-    (scrolls(style.overflowX) && box.scrollWidth > box.clientWidth + 1)
+    (scrolls(y) && box.scrollHeight > box.clientHeight + 1) ||
+    (scrolls(x) && box.scrollWidth > box.clientWidth + 1)
   );
 }
 
@@ -91,7 +98,7 @@ class Clip {
    */
   at(element, style, position, overflow) {
     const own = position === "static" ? this.flow : this.#limitOfPositioned(element, style, position);
-    const flow = overflow === "visible" || isPageBox(element) ? own : Clip.#inside(element, style, own);
+    const flow = overflow === "visible" || isPageBox(element) ? own : Clip.#inside(element, overflow, own);
     const placed = position === "static" ? this.placed : flow;
     const same = flow === this.flow && placed === this.placed && own === this.own;
     return same ? this : new Clip(flow, placed, own);
@@ -115,10 +122,10 @@ class Clip {
     return scrolled ? this.placed : NOWHERE;
   }
 
-  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Area} own */
-  static #inside(element, style, own) {
+  /** @param {Element} element @param {string} overflow @param {Area} own */
+  static #inside(element, overflow, own) {
     const rect = rectOf(element);
-    const { overflowX, overflowY } = style;
+    const [overflowX, overflowY] = axesOf(overflow);
     const area = { ...own };
     if (overflowX !== "visible")
       Object.assign(area, { left: Math.max(own.left, rect.left), right: Math.min(own.right, rect.right) });

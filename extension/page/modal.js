@@ -2,20 +2,30 @@
 
 class Modal {
   constructor() {
-    /** What the pointer would hit in a few places, which shows what floats over the page. */
-    this.probes = /** @type {Point[]} */ ([
-      [1, 1],
-      [innerWidth / 2, innerHeight - 20],
-    ]).flatMap((point) => elementAt(point) ?? []);
-    /** The dialog or backdrop, if there is one. */
-    this.cover = this.probes.map((hit) => lineage(hit).find(Modal.#blocksPage)).find(Boolean) ?? null;
+    /** @type {Element[]} What the pointer would hit at the edges, where things float over the page. */
+    this.probes = [];
+    /** @type {Element | null} The dialog or backdrop, if there is one. */
+    this.cover = null;
+    // Hit tests are slow, so the second is made only if a floating bar hides the first place.
+    if (this.#probe([innerWidth / 2, innerHeight - 20])) this.#probe([1, innerHeight / 3]);
+  }
+
+  /** @param {Point} point @returns {boolean} Whether something floats there that is not the cover. */
+  #probe(point) {
+    const hit = elementAt(point);
+    if (hit) this.probes.push(hit);
+    const floating = [...lineage(hit)].filter(
+      (element) => getComputedStyle(element).position === "fixed" || is(element, ":modal"),
+    );
+    this.cover = floating.find(Modal.#blocksPage) ?? null;
+    return floating.length > 0 && !this.cover;
   }
 
   /** @param {Element} element */
   static #blocksPage(element) {
     if (element instanceof HTMLDialogElement && element.matches(":modal")) return true;
     const style = getComputedStyle(element);
-    if (style.position !== "fixed" || isPageBox(element)) return false;
+    if (isPageBox(element)) return false;
     const rect = rectOf(element);
     if (rect.width < innerWidth - 20 || rect.height < innerHeight - 20) return false;
     // A fixed wallpaper fills the view too, but is neither raised nor a tint.

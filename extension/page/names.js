@@ -17,6 +17,7 @@ class Naming {
     this.includesHidden = false;
     /** Whether the name is the subject's own content. */
     this.fromContent = false;
+    this.leftOutGroup = false;
   }
 
   /** @param {string} role */
@@ -107,7 +108,8 @@ class Naming {
     const children = new Children(element);
     for (let node; this.length <= NAME_LIMIT && (node = children.take());) {
       if (node instanceof Element) {
-        if (!isNestedGroup(node)) text += this.#part(node);
+        if (isNestedGroup(node)) this.leftOutGroup = true;
+        else text += this.#part(node);
       } else if (shown && node instanceof Text) {
         const data = node.data.slice(0, NAME_LIMIT * 20);
         text += data;

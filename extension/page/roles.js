@@ -89,10 +89,24 @@ function isRichText(element, except = null) {
 /** @param {Node | null} node @returns {node is HTMLInputElement | HTMLTextAreaElement} */
 const isField = (node) => node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement;
 
-/** @param {Element} element @returns {HTMLLabelElement[]} */
+const LABELABLE_TAGS = wordSet("input textarea select button meter progress output");
+/** @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} Per root, until the page's code next runs. */
+const labelIndex = new Map();
+
+/** The `labels` property searches the whole page for each control. @param {Element} element */
 function labelsOf(element) {
-  const { labels } = /** @type {HTMLInputElement} */ (bare(element));
-  return labels ? [...labels] : [];
+  const tag = tagOf(element);
+  if (!LABELABLE_TAGS.has(tag) && !tag.includes("-")) return [];
+  const root = rootOf(element);
+  let index = labelIndex.get(root);
+  if (!index) {
+    const labels =
+      root instanceof Document ? root.getElementsByTagName("label") : root.querySelectorAll("label");
+    index = Map.groupBy(labels, (label) => label.control ?? null);
+    if (!labelIndex.size) queueMicrotask(() => labelIndex.clear());
+    labelIndex.set(root, index);
+  }
+  return index.get(element) ?? [];
 }
 
 /** Pages hide these inputs and style their labels instead. @param {Node | null} node */

@@ -7,6 +7,8 @@ const SECRET_WORDS =
 /** @type {WeakSet<Node>} Fields that have been seen as passwords, whatever their type is now. */
 const pastPasswords = new WeakSet();
 
+/** @type {WeakSet<Node>} */
+const guardedRoots = new WeakSet();
 const typeChanges = new MutationObserver((records) => {
   for (const { target, oldValue } of records) {
     if (oldValue?.toLowerCase() === "password") pastPasswords.add(target);
@@ -15,6 +17,8 @@ const typeChanges = new MutationObserver((records) => {
 
 /** Notices a "show password" switch. It runs only when a `type` attribute changes. @param {Node} root */
 function rememberPasswords(root) {
+  if (guardedRoots.has(root)) return;
+  guardedRoots.add(root);
   typeChanges.observe(root, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
 }
 

@@ -11,8 +11,12 @@ class Attempt {
   #ended = new AbortController();
   signal = this.#ended.signal;
   #timer = 0;
+  #submitting = false;
   url = location.href;
   leaving = false;
+  /** @type {Event | null} */
+  submit = null;
+
   /** @type {PointerCheck | null} */
   pointer = null;
   /** @type {Verify | null} */
@@ -24,39 +28,32 @@ class Attempt {
   constructor(target, kind, watched) {
     const activity = new Activity(target, this.signal);
     this.activity = activity;
-    this.watch = watched ? new Watch(target, (root) => activity.observe(root)) : null;
-    activity.onAdded = (node) => this.watch?.added.add(node);
-    if (kind === "scroll") activity.noteInput();
+    this.watch = watched ? new Watch(target, activity) : null;
+    this.linger();
+    if (kind === "scroll") activity.noteInput(kind);
+    capture(["submit"], (event) => (this.submit = event), this.signal);
     capture(["beforeunload"], () => (this.leaving = true), this.signal);
     if (kind === "click" || kind === "press" || kind === "type") this.#listenForValidation(target);
-    this.linger();
   }
 
   /** @param {Node} target */
   #listenForValidation(target) {
-    for (const root of new Set([document, rootOf(target)])) {
-      capture(
-        ["invalid"],
-        (event) => event.target instanceof Element && this.invalid.add(event.target),
-        this.signal,
-        root,
-      );
-      // A page that checks its fields as they are edited has not stopped a submit.
-      capture(
-        ["input"],
-        () => nextTask().then(() => this.entered || this.invalid.clear()),
-        this.signal,
-        root,
-      );
-    }
+    capture(["click", "input"], ({ type }) => (this.#submitting = type === "click"), this.signal);
     capture(
       ["keydown"],
-      (event) => (this.entered = event instanceof KeyboardEvent && event.key === "Enter"),
+      (event) => (this.#submitting = event instanceof KeyboardEvent && event.key === "Enter"),
       this.signal,
     );
+    for (const root of new Set([document, rootOf(target)])) {
+      capture(["invalid"], (event) => this.#noteInvalid(event), this.signal, root);
+    }
   }
 
-  entered = false;
+  /** @param {Event} event */
+  #noteInvalid({ target }) {
+    // A page that checks its fields as they are edited has not stopped a submit.
+    if (target instanceof Element && this.#submitting) this.invalid.add(target);
+  }
 
   /** @param {Verify} verify */
   expect(verify) {
@@ -122,11 +119,12 @@ async function settle({ patience }) {
   if (!attempt) return { before: [], after: [] };
   if (attempt.pointer?.disarm()) return { before: [], after: [], missed: true };
   const deadline = performance.now() + patience;
-  attempt.linger();
+  // A form is sent, and a new address announced, in a later task.
+  const expectsTask = attempt.submit?.defaultPrevented === false || location.href !== attempt.url;
 
   let changes, failure;
   for (;;) {
-    await attempt.activity.quiet(deadline, () => attempt.leaving);
+    await attempt.activity.quiet(deadline, expectsTask, () => attempt.leaving);
     changes = attempt.watch?.changes();
     failure = attempt.leaving ? undefined : attempt.failure();
     const left = deadline - performance.now();
@@ -136,6 +134,7 @@ async function settle({ patience }) {
     await nextChange(Math.min(left, BACKSTOP_MS), attempt.signal);
   }
 
+  attempt.linger();
   /** @type {Settled} */
   const settled = {
     before: changes?.before.map(toLine) ?? [],

@@ -3,6 +3,8 @@
 /** The rest of the budget is kept for what is in view but late in the document, such as a banner. */
 const SHARE_BELOW_VIEW = 0.8;
 
+/** @typedef {{ items: Item[], next: Walk["next"] }} Found */
+
 /** @type {Op<"snapshot">} */
 function snapshot({ root, from, budget, all, interactive, find }) {
   const element = rootElement(root);
@@ -12,12 +14,14 @@ function snapshot({ root, from, budget, all, interactive, find }) {
   }
   const options = { modal: new Modal(), all, interactive };
   const limit = budget ?? Infinity;
-  /** @type {{ items: Item[], next: Walk["next"] }} */
+  /** @type {Found} */
   let found;
   if (find === null) {
-    const { lines, next } = new Walk({ ...options, budget: limit }).run(element, start);
+    const whole = () => new Walk({ ...options, budget: limit }).run(element, start).result();
     found =
-      next && root === null && !start ? walkFromView(element, options, limit) : { items: lines.items, next };
+      budget === null || root !== null || start
+        ? whole()
+        : wholeOrFromView(whole, () => walkFromView(element, options, limit), limit);
   } else {
     const { items } = new Walk({ ...options, interactive: false }).run(element, start).lines;
     const matches = withPhrase(items, find);
@@ -31,6 +35,18 @@ function snapshot({ root, from, budget, all, interactive, find }) {
     url: location.href,
     title: document.title,
   };
+}
+
+/**
+ * The whole page if it fits. To save a walk, it starts with the one that is likelier to be used.
+ * @param {() => Found} whole @param {() => Found} fromView @param {number} budget
+ */
+function wholeOrFromView(whole, fromView, budget) {
+  const partial = hasMoreElementsThan(Math.floor(budget / 8)) ? fromView() : null;
+  if (partial && partial.items.reduce((sum, item) => sum + costOf(item), 0) >= budget * SHARE_BELOW_VIEW)
+    return partial;
+  const complete = whole();
+  return complete.next ? (partial ?? fromView()) : complete;
 }
 
 /** @param {Item} item */
@@ -50,8 +66,7 @@ function walkFromView(root, options, budget) {
     if (!unseen) lines.addMore(node, scope.depth);
     return false;
   };
-  const { lines, next } = new Walk({ ...options, budget, admission }).run(root);
-  const { items } = lines;
+  const { items, next } = new Walk({ ...options, budget, admission }).run(root).result();
   const last = items.at(-1);
   if (next || last?.role !== "more") return { items, next };
   items.pop();

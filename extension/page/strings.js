@@ -1,7 +1,7 @@
 // Small operations on page text.
 
 /** @param {string} text */
-const squash = (text) => text.replace(/\s+/g, " ").trim();
+const squash = (text) => text.trim().replace(/\s{2,}|[^\S ]/g, " ");
 /** @param {string} text */
 const isBlank = (text) => !/\S/.test(text);
 /** @param {string} text */

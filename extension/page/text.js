@@ -1,7 +1,5 @@
 // The `text` op.
 
-const EMBEDDERS = "iframe, frame, embed, object, fencedframe";
-
 /** Joins text the way `innerText` does: breaks between blocks merge, and spaces collapse. */
 class TextFlow {
   /** @type {(string | Id)[]} */
@@ -63,7 +61,10 @@ function renderedText({ root }) {
   if (!element) return [];
   // `innerText` is far faster than a walk, but sees neither shadow roots nor frames.
   const roots = shadowRootsIn(element);
-  const special = [...roots.map(({ host }) => host), ...queryDeep(`${EMBEDDERS}, slot`, element, roots)];
+  const slots = [...roots, rootOf(element)].flatMap((tree) =>
+    tree === document ? [] : [...tree.querySelectorAll("slot")],
+  );
+  const special = [...roots.map(({ host }) => host), ...slots, ...frameElements(roots)];
   /** @type {Set<Element>} */
   const walked = new Set();
   for (const start of special) {

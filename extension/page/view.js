@@ -8,8 +8,10 @@ class View {
   #areas = new Map();
   /** @type {Map<Element, number>} How far into each long list the walk has leapt. */
   #leaps = new Map();
-  /** @type {Node | null} The first node left out below the view, outside any side box. */
-  firstBelow = null;
+  #passedView = false;
+  #height = innerHeight;
+  /** @type {Map<Element, boolean>} */
+  #mainBoxes = new Map();
 
   /**
    * @param {(Node | null)[]} pinned Nodes that count wherever their parents are.
@@ -22,25 +24,38 @@ class View {
 
   /** @type {Admission} */
   admits = (node, scope, siblings, lines) => {
+    const inFlow = !scope.scroller || this.#isMain(scope.scroller);
+    if (inFlow && this.#passedView && lines.spent < this.allowance) return true;
     const area = scope.element && this.#areaIn(scope.element, scope.scroller);
     if (!area || (node instanceof Text ? isBlank(node.data) : this.pinned.has(node))) return true;
     const side = View.#sideOf(node, area);
     if (!side) return true;
-    if (side === "below" && (!scope.scroller || isMainBox(scope.scroller))) {
-      if (!this.firstBelow && lines.spent < this.allowance) return true;
-      this.firstBelow ??= node;
+    if (side === "below" && inFlow) {
+      this.#passedView = true;
+      if (lines.spent < this.allowance) return true;
     }
     if (node instanceof Element && !siblings.list && !siblings.shadow) this.#leap(node, side, area, siblings);
     return false;
   };
 
+  /** Whether a scrolling box is so large that it stands for the page. @param {Element} box */
+  #isMain(box) {
+    let main = this.#mainBoxes.get(box);
+    if (main === undefined) {
+      main = bare(box).clientWidth > innerWidth / 2 && bare(box).clientHeight > innerHeight / 2;
+      this.#mainBoxes.set(box, main);
+    }
+    return main;
+  }
+
   /** Null for a parent so small that its children need no measuring. @param {Element} parent @param {Element | null} scroller */
   #areaIn(parent, scroller) {
     let area = this.#areas.get(parent);
     if (area === undefined) {
-      const height = bare(parent).scrollHeight || rectOf(parent).height || Infinity;
-      const small = parent !== scroller && height < innerHeight / 4;
-      const page = { ...EVERYWHERE, top: 0, bottom: innerHeight };
+      const small =
+        parent !== scroller &&
+        (bare(parent).scrollHeight || rectOf(parent).height || Infinity) < this.#height / 4;
+      const page = { ...EVERYWHERE, top: 0, bottom: this.#height };
       area = small ? null : scroller ? rectOf(scroller) : page;
       this.#areas.set(parent, area);
     }
@@ -79,8 +94,5 @@ class View {
   }
 }
 
-/** Whether a scrolling box is so large that it stands for the page. @param {Element} box */
-function isMainBox(box) {
-  const { clientWidth, clientHeight } = bare(box);
-  return clientWidth > innerWidth / 2 && clientHeight > innerHeight / 2;
-}
+/** @param {number} count */
+const hasMoreElementsThan = (count) => document.getElementsByTagName("*")[count] !== undefined;

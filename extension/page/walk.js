@@ -11,6 +11,7 @@
  * @property {boolean} block It ends a run of text.
  * @property {boolean} muted Its text is already in a line.
  * @property {boolean} inControl
+ * @property {boolean} code
  * @property {boolean} decorative
  * @property {boolean} inert
  * @property {boolean} behind A modal covers it.
@@ -77,6 +78,7 @@ class Walk {
       block: true,
       muted: false,
       inControl: false,
+      code: false,
       decorative: false,
       inert: false,
       behind: true,
@@ -102,28 +104,32 @@ class Walk {
     return this;
   }
 
+  result() {
+    return { items: this.lines.items, next: this.next };
+  }
+
   /** Null if nothing in it is rendered. @param {Element} element @param {CSSStyleDeclaration} style @param {Scope} outer @returns {Scope | null} */
   #scopeOf(element, style, outer) {
     const { display } = style;
     if (display === "none") return null;
-    const scope = {
-      ...outer,
-      element,
-      line: -1,
-      cursor: style.cursor,
-      visible: style.visibility === "visible",
-    };
+    const scope = { ...outer };
+    scope.element = element;
+    scope.line = -1;
+    scope.visible = style.visibility === "visible";
+    if (!outer.inControl) scope.cursor = style.cursor;
     scope.block = (display !== "inline" && display !== "contents") || element instanceof SVGTextElement;
     if (is(element, "[aria-hidden=true], [inert]")) {
       scope.decorative ||= attr(element, "aria-hidden") === "true";
       scope.inert ||= attr(element, "inert") !== null;
     }
     if (element === this.modal.cover && tagOf(element) === "dialog") scope.inert = false;
-    const [position, overflow] = scope.block ? [style.position, style.overflow] : ["static", "visible"];
+    const position = scope.block ? style.position : "static";
+    // A control's own overflow hides nothing that has a line.
+    const overflow = scope.block && !LABELABLE_TAGS.has(tagOf(element)) ? style.overflow : "visible";
     scope.clip = outer.clip.at(element, style, position, overflow);
     scope.behind = this.modal.cover ? this.modal.hides(element, position, outer.behind) : false;
     if (position === "fixed") scope.scroller = null;
-    if (overflow !== "visible" && !isPageBox(element) && isScrollable(element, style))
+    if (overflow !== "visible" && isScrollable(element, overflow) && !isPageBox(element))
       scope.scroller = element;
     return scope;
   }
@@ -131,9 +137,12 @@ class Walk {
   /** @param {Element} element @param {Scope} outer */
   enter(element, outer) {
     const style = getComputedStyle(element);
+    const tag = tagOf(element);
+    if (outer.code && tag === "span" && isToken(element))
+      return style.display === "none" ? null : this.#token(element, outer);
     const scope = this.#scopeOf(element, style, outer);
     if (!scope) return null;
-    const tag = tagOf(element);
+    scope.code ||= tag === "pre";
     const boxed = scope.block;
     // Inline code is often an inline block, but is still part of its sentence.
     if (boxed && PHRASE_TAGS.has(tag) && style.display.startsWith("inline")) scope.block = false;
@@ -158,6 +167,12 @@ class Walk {
       (boxed && style.contentVisibility === "hidden");
     if (!sealed) return scope;
     this.leave(scope);
+    return null;
+  }
+
+  /** @param {Element} token @param {Scope} outer */
+  #token(token, outer) {
+    this.text(/** @type {Text} */ (token.firstChild), outer);
     return null;
   }
 
@@ -254,6 +269,16 @@ class Walk {
       offset = end;
     }
   }
+}
+
+/** Highlighted code has thousands of spans that only colour a word. @param {Element} span */
+function isToken(span) {
+  const child = span.firstChild;
+  return (
+    child instanceof Text &&
+    !child.nextSibling &&
+    span.matches("[class]:not([role], [tabindex], [onclick], [id], [style])")
+  );
 }
 
 /** Why a line is out of reach, or "". @param {Scope} scope @param {boolean} clipped */

@@ -14,20 +14,19 @@ class Watch {
   #seen = new Set();
   /** @type {Set<Element | null>} Parents of which it left children out. */
   #partial = new Set();
-  /** @type {Set<Node>} */
-  added = new Set();
 
-  /** @param {Node} target @param {(root: ShadowRoot) => void} onShadowRoot */
-  constructor(target, onShadowRoot) {
+  /** @param {Node} target @param {Activity} activity */
+  constructor(target, activity) {
+    this.added = activity.added;
     const modal = new Modal();
-    const large = document.getElementsByTagName("*")[SMALL_PAGE_ELEMENTS] !== undefined;
+    const large = hasMoreElementsThan(SMALL_PAGE_ELEMENTS);
     const view = new View([target, ...modal.probes], 0);
     const path = new Set(lineage(target));
     /** @type {Admission} */
     const admission = (node, scope, siblings, lines) => {
       if (siblings.shadow && !this.#seen.has(siblings.shadow)) {
         this.#seen.add(siblings.shadow);
-        onShadowRoot(siblings.shadow);
+        activity.observe(siblings.shadow);
       }
       const inView = (!large && lines.spent < WATCH_BUDGET / 2) || view.admits(node, scope, siblings, lines);
       const admitted = (inView && lines.spent < WATCH_BUDGET) || (node instanceof Element && path.has(node));
