@@ -18,7 +18,8 @@ const TARGET: &str = "wasm32-unknown-unknown";
 /// Each WebAssembly package, and the bundle that its output joins.
 const PACKAGES: &[(&str, &str)] = &[("reins-worker", "extension"), ("reins-popup", "extension")];
 /// Each folder of plain files, and the bundle that it joins.
-const STATIC_FILES: &[(&str, &str)] = &[("extension/static", "extension"), ("views/static", "extension")];
+const STATIC_FILES: &[(&str, &str)] =
+    &[("extension/static", "extension"), ("views/static", "extension")];
 /// Each becomes a constant in `embedded.rs`, with its name in capitals.
 const BUNDLES: &[&str] = &["extension"];
 const SOURCES: &[&str] = &["extension", "manifest", "shared", "views", "Cargo.toml", "Cargo.lock"];

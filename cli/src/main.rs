@@ -1,6 +1,7 @@
 //! The `reins` command.
 
 mod args;
+mod audit;
 mod batch;
 mod browsers;
 mod capture;
@@ -14,6 +15,7 @@ mod mcp;
 mod output;
 mod perform;
 mod render;
+mod setup;
 mod text_file;
 
 mod embedded {
@@ -54,6 +56,12 @@ fn run(Invocation { common, action }: Invocation) -> Outcome<()> {
             Local::Skill { action } => manuals::skill(action, common.json),
             Local::Completions { shell } => manuals::completions(shell, common.json),
             Local::Man { dir } => manuals::man(&dir, common.json),
+            Local::Audit(audit) => audit::run(audit, common.session.clone(), context()?),
+            Local::Install(profile) => setup::install::install(&profile, common.json),
+            Local::Uninstall(profile) => setup::install::uninstall(&profile, common.json),
+            Local::Launch(launch) => setup::launch::run(&launch, &context()?),
+            Local::Doctor => setup::doctor::run(&context()?),
+            Local::Logs => setup::logs::run(common.json),
             Local::Status => browsers::status(&context()?),
             Local::Browsers => browsers::list(&context()?),
             Local::Config => config::show(&common),

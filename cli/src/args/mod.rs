@@ -53,6 +53,19 @@ pub enum Local {
     Completions { shell: clap_complete::Shell },
     /// Write the man pages into a folder
     Man { dir: PathBuf },
+    /// Show what agents did, and what was refused
+    Audit(crate::audit::Audit),
+    /// Register the host with your browsers, and unpack the extension
+    #[command(alias = "extension")]
+    Install(crate::setup::ProfileFlag),
+    /// Remove what install wrote
+    Uninstall(crate::setup::ProfileFlag),
+    /// Start a separate browser profile with reins loaded
+    Launch(crate::setup::launch::Launch),
+    /// Check the installation and each connection
+    Doctor,
+    /// Show the host's log
+    Logs,
     /// Show each connected browser, and who you are to it
     Status,
     /// List the connected browsers

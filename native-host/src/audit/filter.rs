@@ -69,6 +69,11 @@ impl Viewer {
         })
     }
 
+    /// Leaves out the entries of browsers that were not asked.
+    pub fn connected_only(self) -> Self {
+        Self { sees_absent_browsers: false, ..self }
+    }
+
     pub fn may_see(&self, entry: &Entry) -> bool {
         match self.callers.get(&entry.browser) {
             Some(Some(me)) => me.admin || me.name == entry.caller || entry.command == GAP,

@@ -7,6 +7,7 @@ mod writer;
 pub use filter::{Filter, Viewer};
 pub use reader::{Found, Reader};
 pub(crate) use writer::Writer;
+pub use writer::check_writable;
 
 const FILE_EXTENSION: &str = "jsonl";
 /// The `command` of an entry that stands for entries that were lost.

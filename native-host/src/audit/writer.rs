@@ -81,16 +81,12 @@ impl Writer {
     fn write(&mut self, entry: &Entry) -> io::Result<()> {
         let today = today();
         self.prune(today);
-        let mut file = open_private(&self.file_for(today))?;
+        let mut file = open_private(&file_for(&self.home, today))?;
         let mut line = if ends_mid_line(&mut file)? { vec![b'\n'] } else { Vec::new() };
         serde_json::to_writer(&mut line, entry)?;
         line.push(b'\n');
         // One write, so that lines from several hosts never mix.
         file.write_all(&line)
-    }
-
-    fn file_for(&self, day: Date) -> PathBuf {
-        self.home.audit().join(format!("{day}.{FILE_EXTENSION}"))
     }
 
     fn prune(&mut self, today: Date) {
@@ -116,6 +112,15 @@ impl Drop for Writer {
             log::note(&self.home, &format!("audit entries lost: {} ({})", gap.count, gap.cause));
         }
     }
+}
+
+/// Whether today's file can be opened as a host would open it.
+pub fn check_writable(home: &Home) -> io::Result<()> {
+    open_private(&file_for(home, today())).map(drop)
+}
+
+fn file_for(home: &Home, day: Date) -> PathBuf {
+    home.audit().join(format!("{day}.{FILE_EXTENSION}"))
 }
 
 fn today() -> Date {
@@ -152,7 +157,7 @@ mod tests {
         let home = Home::at(folder.path()).unwrap();
         let mut writer = Writer::new(&home);
         writer.append(&entry("one")).unwrap();
-        open_private(&writer.file_for(today())).unwrap().write_all(b"{\"vers").unwrap();
+        open_private(&file_for(&home, today())).unwrap().write_all(b"{\"vers").unwrap();
         assert_eq!(commands(&mut Reader::new(&home), 9), (vec!["one".into()], 1));
         writer.append(&entry("two")).unwrap();
         assert_eq!(commands(&mut Reader::new(&home), 9), (vec!["one".into(), "two".into()], 1));
@@ -164,7 +169,7 @@ mod tests {
         let home = Home::at(folder.path()).unwrap();
         let (mut writer, mut reader) = (Writer::new(&home), Reader::new(&home));
         writer.append(&entry("yesterday")).unwrap();
-        fs::rename(writer.file_for(today()), writer.file_for(today() - 1.day())).unwrap();
+        fs::rename(file_for(&home, today()), file_for(&home, today() - 1.day())).unwrap();
         writer.append(&entry("one")).unwrap();
         writer.append(&entry("two")).unwrap();
         assert_eq!(commands(&mut reader, 1).0, ["two"]);
@@ -178,7 +183,7 @@ mod tests {
     fn files_are_kept_for_thirty_days() {
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path()).unwrap();
-        let files = [30, 31].map(|age| Writer::new(&home).file_for(today() - age.days()));
+        let files = [30, 31].map(|age| file_for(&home, today() - age.days()));
         files.iter().for_each(|path| drop(open_private(path).unwrap()));
         Writer::new(&home);
         assert_eq!(files.map(|path| path.exists()), [true, false]);
