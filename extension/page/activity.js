@@ -15,8 +15,11 @@ const INPUT_EVENTS = [
   "drop",
 ];
 
-/** @type {WeakSet<Node>} Nodes that change by themselves, such as clocks and spinners. */
-const restless = new WeakSet();
+const ADDITIONS_LIMIT = 5000;
+const RESTLESS_MS = 60_000;
+
+/** @type {WeakMap<Node, number>} When each clock, spinner or the like was last seen to change by itself. */
+const restless = new WeakMap();
 
 /**
  * Timers and frame callbacks are numbered in one sequence each, which the page's own code shares.
@@ -73,14 +76,18 @@ class Activity {
 
   /** @param {MutationRecord[]} records */
   #note(records) {
+    const now = performance.now();
     for (const { target, type, addedNodes } of records) {
-      if (!this.#started) restless.add(target);
-      if (restless.has(target) && !this.#ownTurn) continue;
-      for (const node of type === "characterData" ? [target] : addedNodes) this.added.add(node);
-      if (!restless.has(target)) this.#reacted = true;
-      if (this.#ownTurn) continue;
-      this.#busyUntil = performance.now() + QUIET_MS;
-      this.#changed.add(target);
+      if (!this.#started || now - (restless.get(target) ?? -Infinity) < RESTLESS_MS) {
+        if (!this.#ownTurn) restless.set(target, now);
+      } else if (this.#ownTurn) {
+        this.#reacted = true;
+      } else {
+        this.#busyUntil = now + QUIET_MS;
+        this.#changed.add(target);
+      }
+      if (this.#started && this.added.size < ADDITIONS_LIMIT)
+        for (const node of type === "characterData" ? [target] : addedNodes) this.added.add(node);
     }
   }
 
@@ -122,7 +129,7 @@ class Activity {
     while (!document.hidden && !isOver() && (performance.now() < this.#busyUntil || this.#isAnimating())) {
       const left = deadline - performance.now();
       if (left <= 0) {
-        for (const node of this.#changed) restless.add(node);
+        for (const node of this.#changed) restless.set(node, deadline);
         return;
       }
       if (left > QUIET_MS * 2) this.#changed.clear();

@@ -38,15 +38,21 @@ function coveredBy(target, hit) {
   const apart = [...lineage(hit)].filter((element) => !holds(element, target));
   const cover =
     apart.findLast((element) => getComputedStyle(element).position !== "static") ?? apart[0] ?? hit;
-  const controls = new Walk({ interactive: true, budget: 200 })
-    .run(cover)
-    .lines.items.map(({ node }) => node);
-  const { role, name } = itemOf(cover);
-  const called = `${role === "generic" ? tagOf(cover) : role} ${quote(name)}`;
+  // A backdrop says nothing, but all that is still within reach is the dialog on it.
+  const backdrop = !wordsOf(cover) && new Modal().blocks(target);
+  const { items } = new Walk({ budget: 300 }).run(backdrop ? pageElement() : cover).lines;
+  const whole =
+    (backdrop && items.find(({ role }) => role.endsWith("dialog"))) ||
+    (backdrop && items[0]) ||
+    itemOf(cover);
+  const id = attr(cover, "id");
+  const kind = whole.role === "generic" ? tagOf(cover) + (id ? `#${shorten(id, 40)}` : "") : whole.role;
+  const called = `${kind} ${quote(whole.name || wordsOf(whole.node))}`;
+  const related = new Set([whole.node, ...items.filter(isInteractive).map(({ node }) => node)]);
   return new NotYet(
     "covered",
     `the target is covered by ${called} — close or move that first`,
-    [...new Set([cover, ...controls])].slice(0, 6),
+    [...related].slice(0, 6),
   );
 }
 
@@ -179,7 +185,7 @@ async function aim(target, wary, seesThrough) {
   }
   const { point, hit = cover } = found;
   if (point && hit) return { point, hit };
-  if (hit && !holds(hit, target)) throw coveredBy(target, hit);
+  if (hit && !holds(hit, target) && isVisible(target)) throw coveredBy(target, hit);
   const cause = hit
     ? "is clipped away, inert or ignores the pointer"
     : "lies outside the page's view and cannot be scrolled to";

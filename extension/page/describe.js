@@ -7,6 +7,7 @@ const CLICKABLE_NAME_LIMIT = 100;
  * @property {string} role
  * @property {string} name
  * @property {Element} subject Whose state the line shows.
+ * @property {boolean} [isIcon] It is one small picture, whose parts need no lines.
  * @property {boolean} saysAll Whether the line already holds the element's text.
  */
 
@@ -29,7 +30,7 @@ function descriptionOf(element, role, style, cursor, outer) {
     if (isRendered(control)) return null;
     if (isStyledByLabel(control)) return { ...describeByRole(control, roleOf(control)), saysAll: true };
   }
-  if (outer.inControl) return null;
+  if (outer.inControl || (element instanceof SVGGeometryElement && isSpeck(rectOf(element)))) return null;
 
   const structural =
     role === "heading" || (GROUPING_ROLES.has(role) && role !== "listitem" && role !== "article");
@@ -68,7 +69,13 @@ function describeReactive(element, role) {
   const words = wordsOf(element);
   const given = attr(element, "aria-label") || !words ? nameOf(element, "") : "";
   const name = given || shorten(words, CLICKABLE_NAME_LIMIT) || hintOf(element);
-  return { role, name, subject: element, saysAll: name.includes(words) };
+  return {
+    role,
+    name,
+    subject: element,
+    saysAll: name.includes(words),
+    isIcon: !words && isIconSized(element),
+  };
 }
 
 /** The line of any node, out of its context. @param {Node} node @returns {Item} */
@@ -109,6 +116,9 @@ const describe = (node) => describeAll([node])[0];
 function isShown(node) {
   return surfacesOf(node).length > 0;
 }
+
+/** @param {Node} node */
+const isVisible = (node) => surfacesOf(node).some((surface) => !isClippedAway(surface));
 
 /** Where a person would point to use it. @param {Node} node */
 function surfacesOf(node) {

@@ -39,11 +39,19 @@ const OPAQUE_TAGS = wordSet(
   "input textarea select img video audio canvas progress meter noscript title desc defs symbol metadata clipPath mask pattern marker style script",
 );
 
+/** @type {TurnCache<Element, ShadowRoot | null>} */
+const shadowByHost = new TurnCache();
+
 /** @param {Element} element */
 function shadowOf(element) {
   const tag = tagOf(element);
   if (!BUILT_IN_HOSTS.has(tag) && !tag.includes("-")) return null;
-  return element instanceof HTMLElement ? chrome.dom.openOrClosedShadowRoot(element) : null;
+  const known = shadowByHost.get(element);
+  if (known !== undefined) return known;
+  return shadowByHost.keep(
+    element,
+    element instanceof HTMLElement ? (chrome.dom.openOrClosedShadowRoot(element) ?? null) : null,
+  );
 }
 
 /** @param {Node} node @returns {node is HTMLIFrameElement} */

@@ -7,8 +7,16 @@ const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: I
 /** @type {Area} */
 const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
 
-/** @returns {Area} */
-const viewArea = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+/** The viewport, without its scroll bars. @returns {Area} */
+function viewArea() {
+  const page = document.scrollingElement;
+  return {
+    left: 0,
+    top: 0,
+    right: page?.clientWidth || innerWidth,
+    bottom: page?.clientHeight || innerHeight,
+  };
+}
 
 /** @param {Area} a @param {Area} b @returns {Area} */
 const intersect = (a, b) => ({
@@ -58,6 +66,8 @@ function rectsOf(node) {
   return own.length ? own : measure(node, (range) => solid(range.getClientRects()));
 }
 
+/** @param {string} display */
+const isBoxed = (display) => display !== "inline" && display !== "contents";
 /** @param {string} overflow */
 const scrolls = (overflow) => overflow === "auto" || overflow === "scroll";
 /** @param {Element} element */
@@ -124,6 +134,7 @@ class Clip {
 
   /** @param {Element} element @param {string} overflow @param {Area} own */
   static #inside(element, overflow, own) {
+    if (own === EVERYWHERE && scrolls(overflow)) return bare(element).clientHeight <= 1 ? NOWHERE : own;
     const rect = rectOf(element);
     const [overflowX, overflowY] = axesOf(overflow);
     const area = { ...own };
@@ -146,4 +157,15 @@ function isClippedBy(node, area) {
   if (area === NOWHERE) return true;
   const rect = rectOf(node);
   return (rect.width > 0 || rect.height > 0) && !overlaps(rect, area);
+}
+
+/** Whether a box around it cuts it off entirely. @param {Node} node */
+function isClippedAway(node) {
+  const clip = [...lineage(node)].reduceRight((outer, element) => {
+    const style = getComputedStyle(element);
+    return isBoxed(style.display)
+      ? outer.at(element, style, style.position, style.overflow)
+      : outer.at(element, style, "static", "visible");
+  }, new Clip());
+  return isClippedBy(node, node instanceof Element ? clip.own : clip.flow);
 }

@@ -4,6 +4,9 @@ const ICON_SIZE_LIMIT = 64;
 /** A drawing with more parts than this is a picture, and its shapes are not listed. */
 const DRAWING_PARTS_LIMIT = 60;
 const SHAPE_TAGS = wordSet("circle ellipse rect polygon polyline path image");
+const DRAGGABLE = "[draggable=true], .draggable, .ui-draggable, .ui-sortable-handle";
+const HANDLERS = "[onclick], [ondblclick], [onmousedown]";
+const REACTIVE = `${DRAGGABLE}, ${HANDLERS}, [tabindex]`;
 const DRAG_CURSORS = wordSet("move grab grabbing all-scroll");
 
 /**
@@ -15,12 +18,9 @@ function reactiveRole(element, cursor, outerCursor) {
   // The cursor is inherited, so only the element that changes it counts.
   const own = cursor === outerCursor ? "" : cursor;
   if (DRAG_CURSORS.has(own)) return "draggable";
-  if (!is(element, "[draggable=true], [onclick], [ondblclick], [onmousedown], [tabindex]"))
-    return own === "pointer" ? "clickable" : "";
-  if (attr(element, "draggable") === "true") return "draggable";
-  return own === "pointer" || is(element, "[onclick], [ondblclick], [onmousedown], :not([tabindex^='-'])")
-    ? "clickable"
-    : "";
+  if (!is(element, REACTIVE)) return own === "pointer" ? "clickable" : "";
+  if (is(element, DRAGGABLE)) return "draggable";
+  return own === "pointer" || is(element, `${HANDLERS}, :not([tabindex^="-"])`) ? "clickable" : "";
 }
 
 /** A small picture, or a shape in a simple drawing. @param {Element} element @param {CSSStyleDeclaration} style */
@@ -39,6 +39,7 @@ function isGraphic(element, style) {
   )
     return false;
   return Boolean(
+    attr(element, "id") ||
     pictureOf(style) ||
     pictureOf(getComputedStyle(element, "::before")) ||
     generated(element, "::before").trim() ||
@@ -90,6 +91,8 @@ function hintOf(element) {
   );
   const called = own.findLast(Boolean) || fileStem(pictureOf(style)) || tag;
   const swatch =
-    !bare(element).firstChild && !pictureOf(style) && tag !== "button" ? colourOf(style.backgroundColor) : "";
+    !bare(element).firstChild && !pictureOf(style) && !/^(button|canvas)$/.test(tag)
+      ? colourOf(style.backgroundColor)
+      : "";
   return `${shorten(squash(called), 40)} ${swatch}`.trim();
 }

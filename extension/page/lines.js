@@ -80,17 +80,21 @@ class Lines {
     const item = this.items[index];
     const count = this.items.length - index - 1;
     if (item.role === "row" && this.#mergeRow(index, cellStarts)) return;
-    const only = count === 1 ? this.items[index + 1] : null;
-    const isWrapper =
-      item.role === "clickable" && only && CONTROL_ROLES.has(only.role) && only.name === item.name;
+    const first = this.items[index + 1];
+    const wraps =
+      item.role === "clickable" &&
+      count > 0 &&
+      CONTROL_ROLES.has(first.role) &&
+      first.name === item.name &&
+      this.items.slice(index + 2).every(({ depth }) => depth > first.depth);
     const isIdle =
       GROUPING_ROLES.has(item.role) &&
       !item.name &&
       !item.state &&
       count < (/^(row|listitem)$/.test(item.role) ? 2 : 1);
-    if (!isWrapper && !isIdle) return;
-    this.#truncate(index);
-    if (only) this.#push({ ...only, depth: item.depth });
+    if (!wraps && !isIdle) return;
+    this.spent -= costOf(this.items.splice(index, 1)[0]);
+    for (const inner of this.items.slice(index)) inner.depth--;
   }
 
   /** Makes one line of a row of plain text. @param {number} index @param {number[]} cellStarts */

@@ -65,7 +65,7 @@ function labelled() {
 /** @param {Candidate[]} candidates @param {string | null} wanted */
 function byName(candidates, wanted) {
   /** @param {string} name */
-  const plain = (name) => fold(name).replace(/(?<=.)[\s:*]+$/, "");
+  const plain = (name) => dense(name).replace(/(?<=.)[:*]+$/, "");
   const goal = plain(wanted ?? "");
   const named = candidates.map(({ node, name }) => ({ node, name: wanted === null ? "" : plain(name()) }));
   /** @param {(name: string) => boolean} fits */

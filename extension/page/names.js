@@ -6,6 +6,9 @@ const NAME_DEPTH_LIMIT = 100;
 const BUTTON_DEFAULTS = wordMap("submit:Submit reset:Reset image:Submit");
 const CAPTION_TAGS = wordMap("fieldset:legend table:caption svg:title");
 
+/** @type {TurnCache<Element, string>} Headings already read as part of a longer name. */
+const headingContent = new TurnCache();
+
 /** One computation, which must not visit an element twice. */
 class Naming {
   /** @param {Element} subject */
@@ -26,7 +29,7 @@ class Naming {
     const given = this.#given(element) || this.#labels(element) || this.#native(element);
     if (given) return given;
     if (NAMED_BY_CONTENT.has(role)) {
-      const content = this.content(element);
+      const content = headingContent.get(element) ?? this.content(element);
       this.fromContent = !isBlank(content);
       if (this.fromContent) return content;
     }
@@ -84,11 +87,13 @@ class Naming {
     const { display } = style;
     if (!this.includesHidden && (display === "none" || attr(element, "aria-hidden") === "true")) return "";
     const tag = tagOf(element);
-    if (tag === "br") return " ";
+    if (tag === "br" || tag === "wbr") return " ";
     const shown = this.includesHidden || style.visibility === "visible";
     const own = shown && (this.#value(element) || this.#given(element) || this.#native(element));
     if (own) return ` ${own} `;
     const content = this.content(element, shown);
+    if (/^h\d$/.test(tag) && this.length <= NAME_LIMIT && !this.includesHidden)
+      headingContent.keep(element, content);
     if (shown && isBlank(content) && roleOf(element) && attr(element, "title"))
       return ` ${attr(element, "title")} `;
     return display === "inline" || display === "contents" ? content : ` ${content} `;

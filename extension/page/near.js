@@ -27,6 +27,9 @@ function addNear(items, peers = items) {
 
 /** @param {{ node: Node, role: string }} control */
 function nearText({ node, role }) {
+  // A label that is not displayed gives no name, but still says what the control is for.
+  const label = node instanceof Element && labelsOf(node).find((candidate) => !isRendered(candidate));
+  if (label) return squash(label.textContent ?? "");
   /** @type {("previousSibling" | "nextSibling")[]} */
   const sides = ["previousSibling", "nextSibling"];
   if (CHECKABLE_ROLES.has(role)) sides.reverse();
@@ -40,7 +43,7 @@ function nearText({ node, role }) {
           .map((part) => (part === element ? "" : captionText(part)))
           .join(" "),
       );
-      if (text) return text;
+      return text;
     }
     for (const side of sides) {
       let sibling = bare(element)[side];
@@ -56,5 +59,8 @@ function nearText({ node, role }) {
 
 /** The words of a node that may describe its neighbour. @param {Node} node */
 function captionText(node) {
-  return node instanceof Element && (roleOf(node) === "button" || !isRendered(node)) ? "" : wordsOf(node);
+  if (node instanceof HTMLLabelElement && node.control) return "";
+  return node instanceof Element && (roleOf(node) === "button" || !bare(node).checkVisibility())
+    ? ""
+    : wordsOf(node);
 }

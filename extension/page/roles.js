@@ -53,7 +53,12 @@ function roleOf(element) {
 /** @param {Element} element */
 function nativeRole(element) {
   const tag = tagOf(element);
-  if (tag === "a" || tag === "area") return is(element, ":any-link, [onclick]") ? "link" : "";
+  if (tag === "a" || tag === "area") {
+    // Chromium counts an anchor with a click listener, of which the cursor is the only visible sign.
+    return is(element, ":any-link, [onclick]") || getComputedStyle(element).cursor === "pointer"
+      ? "link"
+      : "";
+  }
   if (element instanceof HTMLInputElement) {
     const role = ROLE_BY_INPUT_TYPE.get(element.type) ?? "textbox";
     return element.list && role !== "slider" ? "combobox" : role;
@@ -90,8 +95,8 @@ function isRichText(element, except = null) {
 const isField = (node) => node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement;
 
 const LABELABLE_TAGS = wordSet("input textarea select button meter progress output");
-/** @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} Per root, until the page's code next runs. */
-const labelIndex = new Map();
+/** @type {TurnCache<Node, Map<Element | null, HTMLLabelElement[]>>} */
+const labelIndex = new TurnCache();
 
 /** The `labels` property searches the whole page for each control. @param {Element} element */
 function labelsOf(element) {
@@ -102,9 +107,10 @@ function labelsOf(element) {
   if (!index) {
     const labels =
       root instanceof Document ? root.getElementsByTagName("label") : root.querySelectorAll("label");
-    index = Map.groupBy(labels, (label) => label.control ?? null);
-    if (!labelIndex.size) queueMicrotask(() => labelIndex.clear());
-    labelIndex.set(root, index);
+    index = labelIndex.keep(
+      root,
+      Map.groupBy(labels, (label) => label.control ?? null),
+    );
   }
   return index.get(element) ?? [];
 }

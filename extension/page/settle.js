@@ -30,7 +30,8 @@ class Attempt {
     this.activity = activity;
     this.watch = watched ? new Watch(target, activity) : null;
     this.linger();
-    if (kind === "scroll") activity.noteInput(kind);
+    // Any other action begins here, with the focus or the scroll.
+    if (!["click", "hover", "drag", "check"].includes(kind)) activity.noteInput(kind);
     capture(["submit"], (event) => (this.submit = event), this.signal);
     capture(["beforeunload"], () => (this.leaving = true), this.signal);
     if (kind === "click" || kind === "press" || kind === "type") this.#listenForValidation(target);

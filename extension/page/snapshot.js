@@ -75,9 +75,6 @@ function walkFromView(root, options, budget) {
 
 /** The lines that a phrase touches, the lines around them, and frames. @param {Item[]} items @param {string} phrase */
 function withPhrase(items, phrase) {
-  // White space is left out, because the breaks between lines are not the page's own.
-  /** @param {string} text */
-  const dense = (text) => text.toLowerCase().replace(/\s+/g, "");
   const texts = items.map(({ role, name, state }) =>
     dense(
       [

@@ -94,8 +94,7 @@ function renderedText({ root }) {
       }
       const scope = { style, breaks: breaksAround(child, display) };
       flow.breakLine(scope.breaks);
-      const native =
-        child instanceof HTMLElement && !walked.has(child) && display !== "contents" && display !== "inline";
+      const native = child instanceof HTMLElement && !walked.has(child) && isBoxed(display);
       if (!native && style.contentVisibility !== "hidden") return scope;
       if (native) flow.write(bare(child).innerText);
       leave(scope);

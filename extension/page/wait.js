@@ -18,7 +18,7 @@ function conditionMet(until) {
   if ("hidden" in until) {
     const { hidden } = until;
     const gone = typeof hidden === "object" && "id" in hidden && !liveNode(hidden.id);
-    const shown = gone ? [] : locate(hidden).nodes.filter(isShown);
+    const shown = gone ? [] : locate(hidden).nodes.filter(isVisible);
     if (!shown.length) return null;
     throw new NotYet(
       "timeout",
@@ -27,7 +27,7 @@ function conditionMet(until) {
     );
   }
   const { nodes } = locate("visible" in until ? until.visible : until.present);
-  const match = "visible" in until ? nodes.find(isShown) : nodes[0];
+  const match = "visible" in until ? nodes.find(isVisible) : nodes[0];
   if (match) return describe(match);
   const cause = nodes.length ? "the target is there but did not become visible" : "the target did not appear";
   throw new NotYet(

@@ -117,7 +117,7 @@ class Walk {
     scope.line = -1;
     scope.visible = style.visibility === "visible";
     if (!outer.inControl) scope.cursor = style.cursor;
-    scope.block = (display !== "inline" && display !== "contents") || element instanceof SVGTextElement;
+    scope.block = isBoxed(display) || element instanceof SVGTextElement;
     if (is(element, "[aria-hidden=true], [inert]")) {
       scope.decorative ||= attr(element, "aria-hidden") === "true";
       scope.inert ||= attr(element, "inert") !== null;
@@ -154,7 +154,8 @@ class Walk {
     if (description) {
       this.#addLine(element, description, scope);
       scope.muted = description.saysAll;
-      scope.inControl ||= description.role === "link" || description.role === "button";
+      scope.inControl ||=
+        description.role === "link" || description.role === "button" || description.isIcon === true;
     } else if (element instanceof HTMLLabelElement && namesItsControl(element)) {
       scope.muted = true;
     }
@@ -178,6 +179,8 @@ class Walk {
 
   /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Scope} scope @param {Scope} outer @returns {Description | null} */
   #describe(element, role, style, scope, outer) {
+    if (this.all && outer.muted && role === "heading")
+      return { ...describeByRole(element, role), saysAll: true };
     const context = scope.decorative === outer.decorative ? outer : { ...outer, decorative: true };
     const description = descriptionOf(element, role, style, scope.cursor, context);
     if (scope.scroller !== element || (description && description.role !== "clickable")) return description;
@@ -194,9 +197,7 @@ class Walk {
       if (role === "row") scope.cellStarts = [];
       return;
     }
-    const clipped =
-      isClippedBy(element, scope.clip.own) &&
-      !(isStyledByLabel(element) && this.#hasShownLabel(element, scope));
+    const clipped = isClippedBy(element, scope.clip.own) && !(isStyledByLabel(element) && isVisible(element));
     const mark = markOf(scope, clipped);
     if (mark && !this.all) return;
     const depth = scope.depth++;
@@ -207,14 +208,6 @@ class Walk {
     this.lines.add({ node: element, offset: 0, depth, role, name, state, inRow: scope.cellStarts !== null });
     scope.line = this.lines.items.length - 1;
     if (role === "row") scope.cellStarts = [];
-  }
-
-  /** @param {Element} input @param {Scope} scope */
-  #hasShownLabel(input, scope) {
-    return labelsOf(input).some(
-      (label) =>
-        isShown(label) && !isClippedBy(label, scope.clip.placed === NOWHERE ? viewArea() : scope.clip.placed),
-    );
   }
 
   /** Ends the walk before a new line once the budget is spent, but not inside a short row. @param {Node} node @param {number} offset @param {Scope} scope */
