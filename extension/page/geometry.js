@@ -71,7 +71,7 @@ const isBoxed = (display) => display !== "inline" && display !== "contents";
 /** @param {string} overflow */
 const scrolls = (overflow) => overflow === "auto" || overflow === "scroll";
 /** @param {Element} element */
-const isPageBox = (element) => element === document.documentElement || element === document.body;
+const isPageBox = (element) => /^(html|body)$/.test(tagOf(element));
 
 /** The two halves of a computed `overflow`. @param {string} overflow */
 function axesOf(overflow) {

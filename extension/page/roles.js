@@ -82,7 +82,7 @@ function nativeRole(element) {
 
 /** @param {Element} element */
 function isEditingHost(element) {
-  if (attr(element, "contenteditable") === null && element !== document.body) return false;
+  if (attr(element, "contenteditable") === null && tagOf(element) !== "body") return false;
   return isRichText(element) && !isRichText(bare(element).parentElement, document.documentElement);
 }
 
