@@ -83,7 +83,7 @@ fn parse_step(text: &str, outer: &Context) -> Outcome<(Command, Common)> {
     let skipped = usize::from(words.first().is_some_and(|word| word == "reins"));
     let words: Vec<_> = words.into_iter().skip(skipped).map(OsString::from).collect();
     let Invocation { action, common } =
-        args::parse(&words).map_err(|error| args::usage(&error, &words))?;
+        args::parse(&words).map_err(|error| args::usage(error, &words))?;
     let Action::Remote(mut command) = action else {
         return Err(refuse("that command cannot be a step — run it on its own"));
     };

@@ -7,13 +7,13 @@ use std::{ffi::OsString, path::PathBuf};
 
 use clap::{
     CommandFactory, FromArgMatches, Parser, Subcommand,
-    error::{ContextKind, ErrorKind},
+    error::{ContextKind, ContextValue, ErrorKind},
 };
 pub use common::{Common, ScopeFlags};
 use reins_shared::{
     command::Command,
     failure::{Code, Failure, Outcome},
-    text::shortened,
+    text::{one_line, shortened},
 };
 
 use crate::output;
@@ -121,16 +121,23 @@ pub fn help_or_failure(error: clap::Error, words: &[OsString]) -> Outcome<()> {
             help::tree().try_get_matches_from(words).err().unwrap_or(error).print()
         }
         ErrorKind::DisplayVersion => error.print(),
-        _ => return Err(usage(&error, words)),
+        _ => return Err(usage(error, words)),
     };
     output::unless_closed(printed).map(drop)
 }
 
 /// Clap's complaint on one line, with its suggestion or else a pointer to the help.
-pub fn usage(error: &clap::Error, words: &[OsString]) -> Failure {
+pub fn usage(mut error: clap::Error, words: &[OsString]) -> Failure {
     let whole = Invocation::command();
     let named = command_first(&whole, words).first().and_then(|word| whole.find_subcommand(word));
     let command = named.map(|named| format!("{named} ")).unwrap_or_default();
+    // Clap repeats a bad word as it is, however long and on however many lines.
+    for kind in [ContextKind::InvalidValue, ContextKind::InvalidArg, ContextKind::InvalidSubcommand]
+    {
+        if let Some(ContextValue::String(word)) = error.get(kind) {
+            error.insert(kind, ContextValue::String(one_line(&shortened(word, 80)).into_owned()));
+        }
+    }
     let rendered = error.render().to_string();
     let cause = match error.kind() {
         ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand | ErrorKind::MissingSubcommand => {
@@ -140,7 +147,7 @@ pub fn usage(error: &clap::Error, words: &[OsString]) -> Failure {
         _ => {
             let paragraph = rendered.split("\n\n").next().unwrap_or_default();
             let lines = paragraph.trim_start_matches("error: ").lines().map(str::trim);
-            lines.map(|line| elide_middle(line, 300)).collect::<Vec<_>>().join(" ")
+            lines.collect::<Vec<_>>().join(" ")
         }
     };
     let suggestion =
@@ -154,24 +161,13 @@ pub fn usage(error: &clap::Error, words: &[OsString]) -> Failure {
     })
 }
 
-/// Clap repeats a bad value whole, and gives the reason after it.
-fn elide_middle(line: &str, keep: usize) -> String {
-    let end: String =
-        line.chars().skip(keep.max(line.chars().count().saturating_sub(keep))).collect();
-    if line.chars().count() <= 2 * keep {
-        line.into()
-    } else {
-        format!("{}{end}", shortened(line, keep))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn parsed(line: &str) -> Outcome<Invocation> {
         let words: Vec<_> = line.split(' ').map(OsString::from).collect();
-        parse(&words).map_err(|error| usage(&error, &words))
+        parse(&words).map_err(|error| usage(error, &words))
     }
 
     #[test]

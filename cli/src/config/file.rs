@@ -11,7 +11,7 @@ use reins_shared::{
     failure::{Code, Outcome},
     policy::{Allow, List, Scope},
 };
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 use crate::text_file;
 
@@ -19,11 +19,19 @@ use crate::text_file;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct ConfigFile {
+    #[serde(deserialize_with = "name")]
     browser: Option<String>,
     allow: Allow,
     readonly: List,
     deny: List,
     scripts: Option<bool>,
+}
+
+fn name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    match String::deserialize(deserializer)?.trim() {
+        "" => Err(de::Error::custom("the name is empty — give one, or remove the key")),
+        name => Ok(Some(name.into())),
+    }
 }
 
 /// The user's file, then the project's, where they exist.
