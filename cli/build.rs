@@ -16,13 +16,22 @@ use walkdir::WalkDir;
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// Each WebAssembly package, and the bundle that its output joins.
-const PACKAGES: &[(&str, &str)] = &[("reins-worker", "extension"), ("reins-popup", "extension")];
+const PACKAGES: &[(&str, &str)] = &[
+    ("reins-worker", "extension"),
+    ("reins-popup", "extension"),
+    ("reins-dashboard", "dashboard"),
+];
 /// Each folder of plain files, and the bundle that it joins.
-const STATIC_FILES: &[(&str, &str)] =
-    &[("extension/static", "extension"), ("views/static", "extension")];
+const STATIC_FILES: &[(&str, &str)] = &[
+    ("extension/static", "extension"),
+    ("views/static", "extension"),
+    ("dashboard/static", "dashboard"),
+    ("views/static", "dashboard"),
+];
 /// Each becomes a constant in `embedded.rs`, with its name in capitals.
-const BUNDLES: &[&str] = &["extension"];
-const SOURCES: &[&str] = &["extension", "manifest", "shared", "views", "Cargo.toml", "Cargo.lock"];
+const BUNDLES: &[&str] = &["extension", "dashboard"];
+const SOURCES: &[&str] =
+    &["dashboard", "extension", "manifest", "shared", "views", "Cargo.toml", "Cargo.lock"];
 
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace")?;

@@ -42,7 +42,12 @@ impl Connection {
 
     /// The socket's name, which in the home folder is the browser's id.
     pub fn id(&self) -> String {
-        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+        id_at(&self.path)
+    }
+
+    /// False once a fault has ended it.
+    pub fn is_open(&self) -> bool {
+        self.stream.is_some()
     }
 
     /// Sends a request, once, and waits for its reply.
@@ -94,6 +99,10 @@ impl Connection {
         }
         Err(Code::NoBrowser.because("the host did not restart — run `reins doctor`"))
     }
+}
+
+pub fn id_at(socket: &Path) -> String {
+    socket.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn frame(request: &Request) -> Outcome<Vec<u8>> {

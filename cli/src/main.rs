@@ -17,6 +17,7 @@ mod perform;
 mod render;
 mod setup;
 mod text_file;
+mod web;
 
 mod embedded {
     include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
@@ -64,6 +65,7 @@ fn run(Invocation { common, action }: Invocation) -> Outcome<()> {
             Local::Logs => setup::logs::run(common.json),
             Local::Status => browsers::status(&context()?),
             Local::Browsers => browsers::list(&context()?),
+            Local::Web(web) => web::run(&web, context()?),
             Local::Config => config::show(&common),
         },
     }

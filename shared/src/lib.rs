@@ -4,6 +4,7 @@
 
 pub mod audit;
 pub mod command;
+pub mod dashboard;
 pub mod failure;
 pub mod policy;
 pub mod popup;

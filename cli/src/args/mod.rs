@@ -70,6 +70,8 @@ pub enum Local {
     Status,
     /// List the connected browsers
     Browsers,
+    /// Serve a dashboard of requests, agents, activity and rules
+    Web(crate::web::Web),
     /// Show each setting, and where it comes from
     Config,
 }

@@ -1,0 +1,3 @@
+import start from "./reins_dashboard.js";
+
+await start();
