@@ -5,9 +5,9 @@ export default [
   { ignores: ["**/target/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { ignores: ["extension/**"], languageOptions: { globals: globals.node } },
+  { ignores: ["dashboard/**", "extension/**"], languageOptions: { globals: globals.node } },
   {
-    files: ["extension/**", "tests/fixtures/**"],
+    files: ["dashboard/**", "extension/**", "tests/fixtures/**"],
     languageOptions: { globals: { ...globals.browser, ...globals.serviceworker, chrome: "readonly" } },
   },
   {
