@@ -140,7 +140,11 @@ impl Starter<'_> {
         record.launched.pop();
         match self.await_answer(&mut child, &complaints, &others) {
             Ok(id) => launched.browser_id = Some(id),
-            Err(failure) => return launched.stop().and(Err(failure)),
+            Err(failure) => {
+                launched.stop()?;
+                let ended = child.kill().and_then(|()| child.wait());
+                return ended.map_err(io_failure("end", &self.program)).and(Err(failure));
+            }
         }
         record.launched.push(launched.clone());
         Ok(Started { launched, installed })
