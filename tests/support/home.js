@@ -27,11 +27,12 @@ export class Home {
 
   /**
    * Starts the binary and returns the child, with `output` (so far) and `done` (the result).
-   * Options: `env` (added), `cwd`, `binary`, and `input`, without which stdin stays open.
+   * Options: `env` (added), `cwd`, `uid`, `binary`, and `input`, without which stdin stays open.
    */
-  spawn(args, { env, input, cwd = this.folder, binary = BINARY } = {}) {
+  spawn(args, { env, input, uid, cwd = this.folder, binary = BINARY } = {}) {
     const child = spawn(binary, args.map(String), {
       cwd,
+      uid,
       env: { ...this.desktopEnv, REINS_HOME: this.path, ...env },
     });
     const end = atExit(() => child.kill("SIGKILL"));

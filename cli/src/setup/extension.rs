@@ -27,7 +27,10 @@ fn stamped(manifest: &[u8]) -> Option<Vec<u8>> {
     serde_json::to_vec_pretty(&manifest).ok()
 }
 
-fn files() -> Outcome<Vec<(&'static str, Cow<'static, [u8]>)>> {
+/// A file's name and content.
+type File = (&'static str, Cow<'static, [u8]>);
+
+fn files() -> Outcome<Vec<File>> {
     let file = |&(name, content): &(&'static str, &'static [u8])| match name {
         MANIFEST => Some((name, stamped(content)?.into())),
         _ => Some((name, content.into())),
@@ -38,9 +41,8 @@ fn files() -> Outcome<Vec<(&'static str, Cow<'static, [u8]>)>> {
 
 /// Whether the folder holds exactly this binary's extension.
 pub fn is_current(folder: &Path) -> Outcome<bool> {
-    let is_there = |(name, content): &(&str, Cow<[u8]>)| {
-        fs::read(folder.join(name)).is_ok_and(|found| found == **content)
-    };
+    let is_there =
+        |(name, content): &File| fs::read(folder.join(name)).is_ok_and(|found| found == **content);
     Ok(files()?.iter().all(is_there))
 }
 
