@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{TabId, policy::Tier};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Code {
     Usage,
     TooLarge,
@@ -19,6 +20,7 @@ pub enum Code {
     AmbiguousTab,
     TabGone,
     PageUnavailable,
+    PageChanged,
     NavigationFailed,
     DebuggerUnavailable,
     GuardFailed,

@@ -6,6 +6,7 @@ pub mod audit;
 pub mod command;
 pub mod dashboard;
 pub mod failure;
+pub mod keys;
 pub mod policy;
 pub mod popup;
 pub mod reply;

@@ -13,8 +13,9 @@ use crate::{
 pub const PORT_NAME: &str = "popup";
 
 /// A change to the policy.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Edit {
     /// `pattern` is as the person typed it.
     SetRule {
@@ -64,8 +65,9 @@ pub enum Edit {
     },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Action {
     Edit(Edit),
     /// Ends a tab's guard, and with it its owner and its limits.

@@ -144,6 +144,12 @@ pub struct Report {
     pub notes: Vec<String>,
 }
 
+impl From<Report> for Reply {
+    fn from(report: Report) -> Self {
+        Self::Report(Box::new(report))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dialog {
     #[serde(rename = "type")]

@@ -92,6 +92,17 @@ impl Policy {
             .collect()
     }
 
+    /// Whether the two are made of the same rules, whoever set them.
+    pub fn judges_like(&self, other: &Self) -> bool {
+        let has_all = |one: &Self, other: &Self| {
+            one.layers.iter().all(|layer| other.layers.iter().any(|twin| twin.scope == layer.scope))
+        };
+        (&self.profile, &self.grants, &self.protected_ports)
+            == (&other.profile, &other.grants, &other.protected_ports)
+            && has_all(self, other)
+            && has_all(other, self)
+    }
+
     /// Whether any layer holds any site below `full`.
     pub fn restricts_sites(&self) -> bool {
         self.profile.default < Tier::Full

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Pattern, Tier};
+use super::{Pattern, Reach, Site, Tier};
 use crate::failure::{Failure, Outcome, within_limit};
 
 const MAX_RULES: usize = 100_000;
@@ -50,6 +50,15 @@ impl Profile {
 
     pub fn tier_of(&self, pattern: &Pattern) -> Tier {
         self.rule_for(pattern).map_or(self.default, |(_, tier)| tier)
+    }
+
+    /// The pattern whose rule would decide a site, if a rule can be written for its host.
+    pub fn pattern_for(&self, site: &Site) -> Option<Pattern> {
+        let with_port = Pattern::port_of(site);
+        if self.rules.contains_key(&with_port) {
+            return Some(with_port);
+        }
+        site.host.parse().ok().filter(|pattern: &Pattern| pattern.parts().1 == Reach::Host)
     }
 
     /// Stores a rule from the shell, unless it would raise anything.

@@ -144,6 +144,11 @@ impl Default for Scope {
 }
 
 impl Scope {
+    /// What stands in for a scope that cannot be read.
+    pub fn nothing() -> Self {
+        Self { deny: List::from([Entry::Everything]), ..Self::default() }
+    }
+
     /// The entries that would match a place, the most specific first.
     pub(super) fn entries_matching(place: &Place, patterns: Vec<Pattern>) -> Vec<Entry> {
         let origin = place.site().cloned().map(Entry::Origin);

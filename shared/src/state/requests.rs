@@ -6,7 +6,7 @@ use super::AgentId;
 use crate::{
     Millis,
     failure::{Code, Failure, Outcome},
-    policy::{Pattern, Place, Policy, Profile, Source, Tier, Traffic},
+    policy::{Pattern, Place, Policy, Profile, Source, Tier, Traffic, Verdict},
     text::{one_line, shortened},
 };
 
@@ -91,18 +91,12 @@ pub struct Requests {
 }
 
 impl Policy {
-    /// The pattern that the person could grant to give `need` here, if that would be enough.
-    pub fn grantable(&self, place: &Place, need: Tier) -> Option<Pattern> {
+    /// Whether the profile alone refuses `need` here, and not by name: only then can a grant help.
+    pub fn is_grantable(&self, place: &Place, need: Tier) -> bool {
         let mut refusals = self.explain(place).into_iter().filter(|verdict| verdict.tier < need);
-        let (verdict, site) = (refusals.next()?, place.site()?);
-        let is_only_the_profile = verdict.source == Source::Profile && refusals.next().is_none();
-        if !is_only_the_profile || verdict.traffic() == Traffic::Nothing {
-            return None;
-        }
-        let with_port = Pattern::port_of(site);
-        let has_port_rule = self.profile.rules.contains_key(&with_port);
-        // Parsing weeds out hosts that no rule can be written for.
-        if has_port_rule { Some(with_port) } else { site.host.parse().ok() }
+        let is_liftable =
+            |v: Verdict| v.source == Source::Profile && v.traffic() != Traffic::Nothing;
+        refusals.next().is_some_and(is_liftable) && refusals.next().is_none()
     }
 }
 

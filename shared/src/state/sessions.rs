@@ -32,6 +32,10 @@ impl Session {
 }
 
 impl State {
+    pub fn session_by_id(&self, id: Option<&str>) -> Option<&Session> {
+        self.live.sessions.iter().find(|session| Some(session.id.as_str()) == id)
+    }
+
     pub fn sessions_of<'a>(
         &'a self,
         caller: &Caller,

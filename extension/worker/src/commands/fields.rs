@@ -1,0 +1,132 @@
+//! Commands that use the keyboard, or that the page script carries out itself.
+
+use reins_shared::{
+    command::{Fill, Press, Scroll, Select, Target, Type, Upload},
+    failure::{Code, Outcome, within_limit},
+    keys::{Chord, Key},
+    reply::Report,
+};
+
+use super::{
+    aftermath::Watch,
+    aim::{Aim, aim},
+    input::Input,
+};
+use crate::{
+    debugger,
+    gate::Permit,
+    page::protocol::{Action, Locator, Next},
+};
+
+const MAX_TYPED_CHARS: usize = 20_000;
+
+/// Aims, sends whatever keys the page leaves to us, and reports.
+async fn perform(
+    top: &Permit,
+    (verb, target, action): (&str, Aim, Action<'_>),
+    keys: impl AsyncFnOnce(&mut Input) -> Outcome<()>,
+) -> Outcome<Report> {
+    // What the page script does by itself also works where no debugger is allowed.
+    let attached = debugger::attach_for_input(top).await;
+    if !action.is_done_in_page()
+        || attached.as_ref().is_err_and(|f| f.code != Code::DebuggerUnavailable)
+    {
+        attached.clone()?;
+    }
+    let watch = Watch::start(top);
+    let mut aimed = aim(top, &target, &action).await?;
+    if aimed.next != Next::Done {
+        attached?;
+        let mut input = Input::begin(top).await?;
+        let sent = keys(&mut input).await;
+        if input.is_cut_short {
+            aimed.note = Some("cut short: the page left or showed a dialog".into());
+        }
+        input.end(sent).await?;
+    }
+    let settled = match aimed.settled.take() {
+        Some(settled) => settled,
+        None => watch.settle(&aimed.permit).await?,
+    };
+    watch.report(aimed.did(verb), &aimed.permit, settled).await
+}
+
+fn target_or(target: &Target, otherwise: Locator) -> Outcome<Aim> {
+    Ok(target.locator()?.map_or(Aim::Top(otherwise), Aim::At))
+}
+
+async fn no_keys(_: &mut Input<'_>) -> Outcome<()> {
+    Ok(())
+}
+
+pub async fn type_text(top: &Permit, args: &Type) -> Outcome<Report> {
+    let text = &args.text.replace("\r\n", "\n").replace('\r', "\n");
+    within_limit(text.chars().count(), MAX_TYPED_CHARS, "characters to type (use `reins fill`)")?;
+    let what = ("typed into", target_or(&args.target, Locator::Focused)?, Action::Type { text });
+    perform(top, what, async |input| {
+        for c in text.chars().chain(args.enter.then_some('\n')) {
+            match Key::typing(c) {
+                // A key for these would move the focus, or is more than one event can carry.
+                _ if c == '\t' || c.len_utf16() > 1 => input.insert(&c.to_string()).await?,
+                key => input.chord(&key.into()).await?,
+            }
+        }
+        Ok(())
+    })
+    .await
+}
+
+pub async fn press(top: &Permit, args: &Press) -> Outcome<Report> {
+    let chord: Chord = args.key.parse()?;
+    let verb = format!("pressed {} in", args.key);
+    let what = (verb.as_str(), target_or(&args.target, Locator::Focused)?, Action::Press);
+    perform(top, what, async |input| input.chord(&chord).await).await
+}
+
+pub async fn fill(top: &Permit, Fill { target, value }: &Fill) -> Outcome<Report> {
+    let what = ("filled", Aim::At(target.required()?), Action::Fill { value });
+    perform(top, what, async |input| match value.as_str() {
+        "" => input.chord(&"Delete".parse()?).await,
+        value => input.insert(value).await,
+    })
+    .await
+}
+
+pub async fn select(top: &Permit, Select { target, value }: &Select) -> Outcome<Report> {
+    perform(
+        top,
+        ("selected in", Aim::At(target.required()?), Action::Select { values: value }),
+        no_keys,
+    )
+    .await
+}
+
+pub async fn upload(top: &Permit, Upload { target, contents, .. }: &Upload) -> Outcome<Report> {
+    if contents.is_empty() {
+        return Err(Code::Usage.because("no file came with the command — name one with --file"));
+    }
+    perform(
+        top,
+        ("uploaded to", Aim::At(target.required()?), Action::Upload { files: contents }),
+        no_keys,
+    )
+    .await
+}
+
+pub async fn scroll(top: &Permit, Scroll { target, by, to }: &Scroll) -> Outcome<Report> {
+    let verb = match (by, to) {
+        (None, None) if target.locator()?.is_some() => "scrolled to",
+        (Some(_), None) | (None, Some(_)) => "scrolled",
+        _ => {
+            return Err(
+                Code::Usage.because("say how to scroll: a target, --by DX,DY or --to top|bottom")
+            );
+        }
+    };
+    perform(
+        top,
+        (verb, target_or(target, Locator::Page)?, Action::Scroll { by: *by, to: *to }),
+        no_keys,
+    )
+    .await
+}
