@@ -35,7 +35,8 @@ function editableOf(node) {
 
 /** What the keyboard needs: a banner may overlap the target, but a modal may not. @param {Element} element */
 function requireUsable(element) {
-  requireShown(element);
+  // Editors and terminals keep the focus in a field that has no size.
+  if (element !== focusedElement()) requireShown(element);
   requireEnabled(element);
   const modal = new Modal();
   if (modal.cover && modal.blocks(element)) throw coveredBy(element, modal.cover);

@@ -14,8 +14,8 @@ class Modal {
   #probe(point) {
     const hit = elementAt(point);
     if (hit) this.probes.push(hit);
-    const floating = [...lineage(hit)].filter(
-      (element) => getComputedStyle(element).position === "fixed" || is(element, ":modal"),
+    const floating = [...lineage(hit)].filter((element) =>
+      /fixed|absolute/.test(getComputedStyle(element).position),
     );
     this.cover = floating.find(Modal.#blocksPage) ?? null;
     return floating.length > 0 && !this.cover;
@@ -29,7 +29,10 @@ class Modal {
     const rect = rectOf(element);
     if (rect.width < innerWidth - 20 || rect.height < innerHeight - 20) return false;
     // A fixed wallpaper fills the view too, but is neither raised nor a tint.
-    return Number(style.zIndex) > 0 || /^rgba\(.*, 0\.\d+\)$/.test(style.backgroundColor);
+    return (
+      (style.position === "fixed" && Number(style.zIndex) > 0) ||
+      /^rgba\(.*, 0\.\d+\)$/.test(style.backgroundColor)
+    );
   }
 
   /**
@@ -40,7 +43,8 @@ class Modal {
     if (!this.cover || !parentIsBehind || element === this.cover) return false;
     if (position === "static") return true;
     const shown = intersect(rectOf(element), viewArea());
-    if (isSpeck(shown)) return true;
+    if (isSpeck(shown))
+      return !(Number(getComputedStyle(element).zIndex) > Number(getComputedStyle(this.cover).zIndex));
     // A positioned element may be stacked over the cover, as the dialog's own panel is.
     return holds(element, this.cover) || !holds(element, elementAt(centreOf(shown)));
   }

@@ -22,50 +22,62 @@ function swallow(event) {
 class PointerCheck {
   /** @type {"waiting" | "hit" | "missed"} */
   outcome = "waiting";
-  /** The target moved away between press and release, so the click went elsewhere. */
-  slipped = false;
-  released = false;
-  #armed = new AbortController();
+  /** The click went elsewhere, too late to be stopped. */
+  strayed = false;
+  #released = false;
+  #armedAt = performance.now();
+  #disarmed = new AbortController();
 
   /** @param {Node} target @param {"click" | "hover" | "drag"} gesture */
   constructor(target, gesture) {
     this.target = target;
     this.gesture = gesture;
-    const signal = AbortSignal.any([this.#armed.signal, AbortSignal.timeout(ARMED_MS)]);
+    const types = gesture === "hover" ? ["pointerover", "pointermove"] : PRESS_EVENTS;
     capture(
-      gesture === "hover" ? ["pointerover", "pointermove"] : PRESS_EVENTS,
-      (event) => this.#judge(event),
-      signal,
+      types,
+      (event) => event.isTrusted && event instanceof MouseEvent && this.#judge(event),
+      this.#disarmed.signal,
     );
   }
 
-  /** @param {Event} event */
+  /** @param {MouseEvent} event */
+  #lands(event) {
+    const path = event.composedPath();
+    // The path stops at a closed shadow root, and says nothing of labels.
+    return (
+      path.some((step) => step === elementOf(this.target)) ||
+      reaches(this.target, elementAt([event.clientX, event.clientY]))
+    );
+  }
+
+  /** @param {MouseEvent} event */
   #judge(event) {
-    if (!event.isTrusted || !(event instanceof MouseEvent)) return;
-    /** @type {Point} */
-    const point = [event.clientX, event.clientY];
-    const lands = () =>
-      event.composedPath().includes(/** @type {Element} */ (elementOf(this.target))) ||
-      reaches(this.target, elementAt(point));
     if (this.gesture === "hover") {
-      if (this.outcome !== "hit") this.outcome = lands() ? "hit" : "missed";
+      if (this.outcome !== "hit") this.outcome = this.#lands(event) ? "hit" : "missed";
       return;
     }
+    const isLate = event.timeStamp - this.#armedAt > ARMED_MS;
     // The press decides. What it sets off, such as a menu under the pointer, is the page's business.
-    if (this.outcome === "waiting" && event.type === "pointerdown") this.outcome = lands() ? "hit" : "missed";
-    if (this.outcome === "missed") swallow(event);
-    else if (event.type === "pointerup" && this.gesture === "click" && !this.released) {
-      this.released = true;
-      this.slipped =
-        !lands() &&
-        isShown(this.target) &&
-        !surfacesOf(this.target).some((surface) => surrounds(rectOf(surface), point));
+    if (this.outcome === "waiting") {
+      const lands = this.#lands(event);
+      this.outcome = lands || isLate ? "hit" : "missed";
+      this.strayed = !lands && isLate;
+    }
+    if (this.outcome === "missed") {
+      if (!isLate) swallow(event);
+    } else if (event.type === "pointerup" && this.gesture === "click" && !this.#released) {
+      this.#released = true;
+      this.strayed ||= !this.#lands(event) && this.#hasLeft([event.clientX, event.clientY]);
     }
   }
 
-  /** @returns {boolean} Whether the pointer missed. */
+  /** @param {Point} point */
+  #hasLeft(point) {
+    const surfaces = surfacesOf(this.target);
+    return surfaces.length > 0 && !surfaces.some((surface) => surrounds(rectOf(surface), point));
+  }
+
   disarm() {
-    this.#armed.abort();
-    return this.outcome !== "hit";
+    this.#disarmed.abort();
   }
 }

@@ -74,9 +74,9 @@ class Attempt {
 
   /** @returns {PageFailure | undefined} */
   failure() {
-    if (this.pointer?.slipped) {
+    if (this.pointer?.strayed) {
       const message =
-        "the target moved while the button was down, so the click did not complete — check the page, then click again";
+        "the target moved away under the pointer, so the click went elsewhere — check the page, then click again";
       return new Failure("no_effect", message, [this.pointer.target]).report();
     }
     try {
@@ -118,7 +118,10 @@ function validationOf(field) {
 async function settle({ patience }) {
   const attempt = currentAttempt;
   if (!attempt) return { before: [], after: [] };
-  if (attempt.pointer?.disarm()) return { before: [], after: [], missed: true };
+  attempt.pointer?.disarm();
+  // After the attempt has lapsed a press may have landed unseen, and must not be sent again.
+  if (attempt.pointer && attempt.pointer.outcome !== "hit" && !attempt.signal.aborted)
+    return { before: [], after: [], missed: true };
   const deadline = performance.now() + patience;
   // A form is sent, and a new address announced, in a later task.
   const expectsTask = attempt.submit?.defaultPrevented === false || location.href !== attempt.url;

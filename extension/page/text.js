@@ -1,5 +1,7 @@
 // The `text` op.
 
+const DEFERRAL_SAMPLES = 200;
+
 /** Joins text the way `innerText` does: breaks between blocks merge, and spaces collapse. */
 class TextFlow {
   /** @type {(string | Id)[]} */
@@ -55,6 +57,23 @@ function breaksAround(element, display) {
   return /^(inline|contents|table-cell|ruby)/.test(display) && tagOf(element) !== "br" ? 0 : 1;
 }
 
+/**
+ * Whether `content-visibility: auto` is in use, whose content `innerText` leaves out while it is
+ * far from the view. A large page is only sampled.
+ * @param {Element} root
+ */
+function defersContent(root) {
+  const elements = bare(root).getElementsByTagName("*");
+  const step = Math.ceil(elements.length / DEFERRAL_SAMPLES);
+  for (let at = 0; at < elements.length; at += step) {
+    const element = bare(elements[at]);
+    if (!element.checkVisibility({ contentVisibilityAuto: true }) && element.checkVisibility()) return true;
+    if (!element.firstElementChild && getComputedStyle(elements[at]).contentVisibility === "auto")
+      return true;
+  }
+  return getComputedStyle(root).contentVisibility === "auto";
+}
+
 /** @type {Ops["text"]} */
 function renderedText({ root }) {
   const element = rootElement(root);
@@ -76,6 +95,7 @@ function renderedText({ root }) {
   if (element !== pageElement() && !isRendered(element)) return [];
   if (isField(element)) return isSecret(element) ? [] : [shownValue(element, "")];
 
+  const deferred = defersContent(element);
   const flow = new TextFlow();
   /** @typedef {{ style: CSSStyleDeclaration, breaks: number }} TextScope */
   /** @param {TextScope} scope */
@@ -94,7 +114,7 @@ function renderedText({ root }) {
       }
       const scope = { style, breaks: breaksAround(child, display) };
       flow.breakLine(scope.breaks);
-      const native = child instanceof HTMLElement && !walked.has(child) && isBoxed(display);
+      const native = !deferred && child instanceof HTMLElement && !walked.has(child) && isBoxed(display);
       if (!native && style.contentVisibility !== "hidden") return scope;
       if (native) flow.write(bare(child).innerText);
       leave(scope);

@@ -197,7 +197,9 @@ class Walk {
       if (role === "row") scope.cellStarts = [];
       return;
     }
-    const clipped = isClippedBy(element, scope.clip.own) && !(isStyledByLabel(element) && isVisible(element));
+    const clipped =
+      (isClippedBy(element, scope.clip.own) && !(isStyledByLabel(element) && isVisible(element))) ||
+      (role === "iframe" && isSpeck(rectOf(element)));
     const mark = markOf(scope, clipped);
     if (mark && !this.all) return;
     const depth = scope.depth++;
