@@ -136,8 +136,11 @@ pub async fn create_blank_tab(active: bool) -> Result<TabFacts> {
     }
 }
 
+/// Sent straight to `about:blank`, a tab would get this extension's origin, and with it the means
+/// to script our pages. By way of a `data:` page it gets none.
 pub fn blank_tab(id: TabId) -> Pending<Raw> {
-    call("chrome.tabs.update", (id, json!({ "url": "about:blank" })))
+    let by_way_of = "data:text/html,<script>location.replace('about:blank')</script>";
+    call("chrome.tabs.update", (id, json!({ "url": by_way_of })))
 }
 
 pub async fn focus_tab(id: TabId) -> Result<Raw> {
@@ -200,6 +203,12 @@ pub struct Injected {
 /// Runs one of our files in a document, or with `None` in the tab's top one.
 pub fn inject(tab: TabId, document: Option<&str>, file: &str) -> Pending<(Injected,)> {
     let target = json!({ "tabId": tab, "documentIds": document.map(|id| [id]) });
+    let script = json!({ "target": target, "files": [file], "injectImmediately": true });
+    call("chrome.scripting.executeScript", (script,))
+}
+
+pub fn inject_everywhere(tab: TabId, file: &str) -> Pending<Vec<Injected>> {
+    let target = json!({ "tabId": tab, "allFrames": true });
     let script = json!({ "target": target, "files": [file], "injectImmediately": true });
     call("chrome.scripting.executeScript", (script,))
 }

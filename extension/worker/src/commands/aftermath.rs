@@ -90,7 +90,7 @@ impl Watch {
     pub fn failed_navigation(&self) -> Option<String> {
         let mut endings = self.happened(|happening| match happening {
             Happening::Failed { error } => Some(Some(error.clone())),
-            Happening::Committed => Some(None),
+            Happening::Committed { .. } => Some(None),
             _ => None,
         });
         endings.pop().flatten()
@@ -101,11 +101,12 @@ impl Watch {
         use Happening::*;
         let is_asked = is_leaving || self.saw(|h| matches!(h, Leaving | Opening));
         if is_asked {
-            let has_begun =
-                |h: &Happening| matches!(h, Started | Committed | Opened { .. } | Download { .. });
+            let has_begun = |h: &Happening| {
+                matches!(h, Started | Committed { .. } | Opened { .. } | Download { .. })
+            };
             self.soon(START_MS, || self.saw(has_begun)).await;
         }
-        let has_started = self.saw(|h| matches!(h, Started | Committed));
+        let has_started = self.saw(|h| matches!(h, Started | Committed { .. }));
         if has_started {
             self.soon(NAVIGATION_MS, || !self.tab().progress.borrow().is_navigating()).await;
         }
@@ -113,7 +114,9 @@ impl Watch {
         let has_landed = |popup: &Rc<Tab>| {
             let progress = popup.progress.borrow();
             popup.closed.get()
-                || progress.since(Mark::default()).any(|h| matches!(h, Committed | Failed { .. }))
+                || progress
+                    .since(Mark::default())
+                    .any(|h| matches!(h, Committed { .. } | Failed { .. }))
         };
         self.soon(POPUP_MS, || popups.iter().all(has_landed)).await;
         is_asked || has_started || !popups.is_empty()
@@ -199,7 +202,7 @@ impl Watch {
         {
             report.notes.push("a navigation is still under way; use `reins wait`".into());
         }
-        if !self.saw(|h| matches!(h, Happening::Committed | Happening::Failed { .. })) {
+        if !self.saw(|h| matches!(h, Happening::Committed { .. } | Happening::Failed { .. })) {
             return Ok(false);
         }
         self.describe_page(report).await.map(|()| true)

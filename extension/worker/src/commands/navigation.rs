@@ -110,7 +110,9 @@ pub async fn go(permit: &Permit, destination: &Destination, verb: &str) -> Outco
         permit.check()?;
         permit.call().begin_acting();
         chrome::blank_tab(permit.tab().id).await?;
-        watch.soon(u32::MAX, || watch.saw(|h| matches!(h, Happening::Committed))).await;
+        watch
+            .soon(u32::MAX, || watch.saw(|h| matches!(h, Happening::Committed { is_blank: true })))
+            .await;
         debugger::require_no_dialog(permit)?;
     }
     debugger::attach(permit).await?;
@@ -161,12 +163,15 @@ async fn await_ending(watch: &Watch) {
         let is_over = |h: &Happening| {
             matches!(
                 h,
-                Committed | Failed { .. } | Blocked { is_navigation: true, .. } | Download { .. }
+                Committed { .. }
+                    | Failed { .. }
+                    | Blocked { is_navigation: true, .. }
+                    | Download { .. }
             )
         };
         watch.saw(is_over) && !watch.tab().progress.borrow().is_navigating()
     };
-    if !watch.soon(u32::MAX, has_ended).await && !watch.saw(|h| matches!(h, Committed)) {
+    if !watch.soon(u32::MAX, has_ended).await && !watch.saw(|h| matches!(h, Committed { .. })) {
         // Only the command's timeout is left to say that the outcome is unknown.
         std::future::pending().await
     }
@@ -187,7 +192,8 @@ async fn arrive(permit: &Permit, watch: &Watch, verb: &str) -> Outcome<Report> {
     permit.current_page().await?;
     let mut report =
         Report { did: format!("{verb} tab {}", tab.id), tab_id: tab.id, ..Report::default() };
-    if tab.session.borrow().has_dialog() && !watch.saw(|h| matches!(h, Happening::Committed)) {
+    if tab.session.borrow().has_dialog() && !watch.saw(|h| matches!(h, Happening::Committed { .. }))
+    {
         report.did = format!("tab {} has not left yet: its page asks first", tab.id);
     } else if tab.progress.borrow().is_parsing {
         report.notes.push("the page is still loading".into());

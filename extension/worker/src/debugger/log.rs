@@ -51,7 +51,7 @@ pub struct Log {
     /// Each record is whole from this time on. `None` is from the tab's start.
     pub messages_whole_since: Option<Millis>,
     pub exchanges_whole_since: Option<Millis>,
-    /// A new session replays old messages. Those up to this time are here already.
+    /// Messages up to this time are here already.
     replayed_until: f64,
     last_message_time: f64,
     pub last_exchange_id: u64,
@@ -61,13 +61,19 @@ pub struct Log {
 impl Log {
     pub fn note_gap(&mut self, until: Millis) {
         (self.messages_whole_since, self.exchanges_whole_since) = (Some(until), Some(until));
+        self.expect_replay();
+    }
+
+    /// A new session repeats a page's messages, and so does a page that comes back from the cache.
+    pub fn expect_replay(&mut self) {
         self.replayed_until = self.last_message_time;
     }
 
+    pub fn has_message_from(&self, time: f64) -> bool {
+        time <= self.replayed_until
+    }
+
     pub fn add_message(&mut self, time: f64, entry: ConsoleEntry, seen: Seen) {
-        if time <= self.replayed_until {
-            return;
-        }
         self.last_message_time = self.last_message_time.max(time);
         if self.messages.len() == MAX_MESSAGES {
             let dropped = self.messages.pop_front().map(|(entry, _)| entry.timestamp + 1);

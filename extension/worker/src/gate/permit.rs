@@ -117,9 +117,14 @@ impl Permit {
     /// Refuses if any frame is below `need`, going by the browser's present word.
     pub async fn require_every_frame(&self, need: Tier) -> Outcome<()> {
         self.confirm().await?;
-        let Some((_, mut refusal)) = self.frames_below(need).await?.into_iter().next() else {
-            return Ok(());
-        };
+        let mut refusal = self.frames_below(need).await?.into_iter().next().map(|(_, why)| why);
+        let policy = self.policy()?;
+        if refusal.is_none() && policy.restricts_sites() {
+            let overlooked = self.tab.overlooked().await?;
+            refusal =
+                overlooked.iter().find_map(|place| policy.judge(place).require(need, place).err());
+        }
+        let Some(mut refusal) = refusal else { return Ok(()) };
         refusal.message.push_str(" (this page shows it in a frame)");
         Err(refusal)
     }

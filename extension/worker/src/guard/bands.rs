@@ -19,6 +19,7 @@ pub enum Judge {
 
 pub type Band = (Audience, Judge);
 
+#[derive(Debug)]
 pub struct Guarded {
     pub tab: TabId,
     pub policy: Policy,

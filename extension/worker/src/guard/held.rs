@@ -95,6 +95,7 @@ async fn may_go_on(request: &RequestFacts, is_revisit: bool) -> bool {
         drop(super::release(id).await);
         return true;
     }
+    tab.progress.borrow_mut().heading = None;
     watch::report_blocked(&tab, &claim, &place, true);
     let is_stray_popup = !tab.progress.borrow().has_shown_a_page && tab.actors.get() == 0;
     if is_stray_popup {

@@ -106,7 +106,7 @@ pub enum Action {
     Redirect { regex_substitution: String },
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Rule<'a> {
     pub id: u32,
     pub priority: u32,

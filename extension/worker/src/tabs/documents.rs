@@ -12,7 +12,7 @@ use reins_shared::{TabId, failure::Outcome, policy::Place};
 
 use super::{Tab, known};
 use crate::{
-    chrome::{self, FrameFacts, TabFacts},
+    chrome::{self, FrameFacts, Injected, TabFacts},
     waiting,
 };
 
@@ -61,8 +61,10 @@ pub struct Documents {
     changes: Cell<u64>,
     top: RefCell<Option<(Rc<Document>, Vec<FrameFacts>)>>,
     frames: RefCell<Option<Vec<Rc<Document>>>>,
-    /// By frame id. Chrome reports these when they commit, but leaves them out of its list.
-    blob_frames: RefCell<HashMap<i32, FrameFacts>>,
+    /// By frame id. Chrome's list leaves out `blob:` frames, and every frame of a page that came
+    /// back from the back-forward cache.
+    remembered: RefCell<HashMap<i32, FrameFacts>>,
+    may_be_restored: Cell<bool>,
     /// By frame id, the last site shown there. A document of no origin may be that site's work.
     last_sites: RefCell<HashMap<i32, Place>>,
 }
@@ -80,19 +82,28 @@ impl Documents {
 
     pub fn on_committed(&self, frame: &FrameFacts) {
         self.forget();
-        let (mut blobs, mut sites) = (self.blob_frames.borrow_mut(), self.last_sites.borrow_mut());
-        if frame.frame_id == 0 || sites.len().max(blobs.len()) > MAX_REMEMBERED_FRAMES {
-            blobs.clear();
+        if frame.frame_id == 0 {
+            let is_revisit = frame.transition_qualifiers.iter().any(|q| q == "forward_back");
+            return self.may_be_restored.set(is_revisit);
+        }
+        let (mut frames, mut sites) = (self.remembered.borrow_mut(), self.last_sites.borrow_mut());
+        if frames.len() > MAX_REMEMBERED_FRAMES {
+            frames.clear();
             sites.clear();
-            return;
         }
-        blobs.remove(&frame.frame_id);
-        if frame.url.starts_with("blob:") {
-            blobs.insert(frame.frame_id, frame.clone());
-        }
+        frames.insert(frame.frame_id, frame.clone());
         if !Place::is_inherited(&frame.url) {
             sites.insert(frame.frame_id, Place::of(&frame.url));
         }
+    }
+
+    /// Frames that Chrome's list may have left out. Some of them are long gone.
+    fn unlisted(&self, listed: &[FrameFacts]) -> Vec<FrameFacts> {
+        let is_missing = |frame: &&FrameFacts| {
+            (self.may_be_restored.get() || frame.url.starts_with("blob:"))
+                && listed.iter().all(|known| known.frame_id != frame.frame_id)
+        };
+        self.remembered.borrow().values().filter(is_missing).cloned().collect()
     }
 }
 
@@ -105,20 +116,25 @@ enum Probe {
     /// No site made it, or extensions may not look.
     NoAccess,
     ErrorPage,
+    Gone,
     NoAnswer,
+}
+
+fn origin_of(answer: &Injected) -> Place {
+    Place::of(answer.result.as_ref().and_then(|origin| origin.as_str()).unwrap_or_default())
 }
 
 async fn probe(tab: TabId, document: Option<&str>) -> Probe {
     match waiting::within(PROBE_MS, chrome::inject(tab, document, "origin.js")).await {
         Some(Ok((answer,))) => {
-            let origin = answer.result.as_ref().and_then(|origin| origin.as_str());
-            Probe::Origin {
-                document: answer.document_id,
-                place: Place::of(origin.unwrap_or_default()),
-            }
+            Probe::Origin { place: origin_of(&answer), document: answer.document_id }
         }
         Some(Err(error)) if error.says("showing error page") => Probe::ErrorPage,
+        Some(Err(error)) if error.says("extension://") => {
+            Probe::Origin { document: String::new(), place: Place::Protected }
+        }
         Some(Err(error)) if error.says("Cannot access contents of url") => Probe::NoAccess,
+        Some(Err(error)) if error.says("No document") || error.says("No frame") => Probe::Gone,
         _ => Probe::NoAnswer,
     }
 }
@@ -184,7 +200,11 @@ impl Tab {
         let mut frames = frames.ok().flatten().unwrap_or_default();
         frames.retain(|frame| frame.document_lifecycle == "active");
         let top = frames.extract_if(.., |frame| frame.frame_id == 0).next();
-        frames.extend(self.documents.blob_frames.borrow().values().cloned());
+        let unlisted = self.documents.unlisted(&frames).into_iter().map(async |frame| {
+            let is_gone = matches!(probe(self.id, Some(&frame.document_id)).await, Probe::Gone);
+            (!is_gone).then_some(frame)
+        });
+        frames.extend(join_all(unlisted).await.into_iter().flatten());
         let top = Rc::new(describe_top(&facts?, top.as_ref()).await);
         if changes == self.documents.changes() && top.place != Place::Unknown {
             self.documents.top.replace(Some((top.clone(), frames.clone())));
@@ -223,6 +243,19 @@ impl Tab {
             self.documents.frames.replace(Some(frames.clone()));
         }
         Ok(frames)
+    }
+
+    /// The places of documents that even [`Tab::frames`] does not know of, by asking them all.
+    pub async fn overlooked(&self) -> Outcome<Vec<Place>> {
+        let (top, frames) = (self.top().await?, self.frames().await?);
+        if top.surface != Surface::Page {
+            return Ok(Vec::new());
+        }
+        let answers = chrome::inject_everywhere(self.id, "origin.js").await?;
+        let is_known = |answer: &&Injected| {
+            frames.iter().chain([&top]).any(|known| known.id == answer.document_id)
+        };
+        Ok(answers.iter().filter(|answer| !is_known(answer)).map(origin_of).collect())
     }
 
     async fn describe_frame(&self, facts: FrameFacts, parent: Rc<Document>) -> Rc<Document> {

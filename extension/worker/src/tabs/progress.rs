@@ -13,7 +13,9 @@ pub enum Happening {
     /// The page asked to leave. A navigation, a download or nothing may follow.
     Leaving,
     Started,
-    Committed,
+    Committed {
+        is_blank: bool,
+    },
     Failed {
         error: String,
     },
@@ -95,8 +97,9 @@ impl Progress {
             "onCommitted" => {
                 self.heading = None;
                 self.is_parsing = true;
-                self.has_shown_a_page |= frame.url != "about:blank";
-                self.note(Happening::Committed);
+                let is_blank = frame.url == "about:blank";
+                self.has_shown_a_page |= !is_blank;
+                self.note(Happening::Committed { is_blank });
             }
             "onErrorOccurred" => {
                 let error = frame.error.clone().unwrap_or_default();

@@ -55,6 +55,9 @@ fn format(args: &[Remote]) -> String {
 pub fn on_event(tab: &Tab, source: &Debuggee, method: &str, params: JsValue) -> chrome::Result<()> {
     let is_browsers = method == "Log.entryAdded";
     let message: Message = from_js(if is_browsers { field(&params, "entry") } else { params })?;
+    if tab.log.borrow().has_message_from(message.timestamp) {
+        return Ok(());
+    }
     let session = tab.session.borrow();
     let thrown = message.exception_details.as_ref();
     let context_id =

@@ -108,7 +108,12 @@ fn on_simple_event(tab: &Tab, source: &Debuggee, event: &str, fields: Fields) {
                 .contexts
                 .retain(|context| context.unique_id != fields.execution_context_unique_id);
         }
-        "executionContextsCleared" => session.contexts.retain(|c| c.session != source.session_id),
+        "executionContextsCleared" => {
+            session.contexts.retain(|c| c.session != source.session_id);
+            if source.session_id.is_none() {
+                tab.log.borrow_mut().expect_replay();
+            }
+        }
         "detachedFromTarget" => session.contexts.retain(|c| c.session != fields.session_id),
         "attachedToTarget" => {
             let child = Debuggee { tab_id: tab.id, session_id: fields.session_id };
@@ -142,6 +147,7 @@ fn on_top_navigated(tab: &Tab, frame: Frame) {
     session.top =
         Some(Place::of(place)).filter(|place| *place != Place::Unknown).or(session.top.take());
     session.main_frame = frame.id;
+    session.has_run_scripts = false;
     tab.log.borrow_mut().finish_all();
 }
 
