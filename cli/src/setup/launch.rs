@@ -77,7 +77,7 @@ pub fn run(launch: &Launch, context: &Context) -> Outcome<()> {
 fn stop(home: &Home, only: Option<&Path>, json: bool) -> Outcome<()> {
     let mut stopped = Record::read(home)?.launched;
     stopped.retain(|launched| only.is_none_or(|only| launched.user_data_dir == only));
-    stopped.iter().try_for_each(Launched::stop)?;
+    stopped.iter().try_for_each(|launched| launched.stop(home))?;
     output::emit(json, &json!({ "stopped": stopped }), |out| {
         if stopped.is_empty() {
             writeln!(out, "No launched browser is running")?;
@@ -141,7 +141,7 @@ impl Starter<'_> {
         match self.await_answer(&mut child, &complaints, &others) {
             Ok(id) => launched.browser_id = Some(id),
             Err(failure) => {
-                launched.stop()?;
+                launched.stop(self.home)?;
                 let ended = child.kill().and_then(|()| child.wait());
                 return ended.map_err(io_failure("end", &self.program)).and(Err(failure));
             }

@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use reins_host::Home;
 use reins_shared::failure::{Code, Outcome};
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, Signal, System, UpdateKind};
@@ -43,8 +44,14 @@ impl Launched {
         self.with_process(|_| ()).is_some()
     }
 
+    /// A host outlives its browser by a moment.
+    fn has_ended(&self, home: &Home) -> bool {
+        let listens = |id: &String| reins_host::connect(&home.socket(id)).is_ok();
+        !self.is_running() && !self.browser_id.as_ref().is_some_and(listens)
+    }
+
     /// Asks it to quit, and kills it if it will not.
-    pub fn stop(&self) -> Outcome<()> {
+    pub fn stop(&self, home: &Home) -> Outcome<()> {
         for signal in [Signal::Term, Signal::Kill] {
             // Windows has only the second.
             if self.with_process(|process| process.kill_with(signal)) == Some(None) {
@@ -52,7 +59,7 @@ impl Launched {
             }
             let deadline = Instant::now() + QUIT_TIME;
             while Instant::now() < deadline {
-                if !self.is_running() {
+                if self.has_ended(home) {
                     return Ok(());
                 }
                 thread::sleep(POLL);
