@@ -65,7 +65,7 @@ class Activity {
 
   /** @param {string} type */
   noteInput(type) {
-    if (!this.#started) this.#schedules = readSchedules();
+    this.#schedules ??= readSchedules();
     this.#started = true;
     if (type === "pointerdown") this.#reacted = false;
     if (type === "input" || type === "scroll") this.#reacted = true;

@@ -5,7 +5,8 @@ const ICON_SIZE_LIMIT = 64;
 const DRAWING_PARTS_LIMIT = 60;
 const SHAPE_TAGS = wordSet("circle ellipse rect polygon polyline path image");
 const DRAGGABLE = "[draggable=true], .draggable, .ui-draggable, .ui-sortable-handle";
-const HANDLERS = "[onclick], [ondblclick], [onmousedown]";
+/** An anchor that leads nowhere and marks no place is there for a script. */
+const HANDLERS = "[onclick], [ondblclick], [onmousedown], a:not([id], [name], :empty)";
 const REACTIVE = `${DRAGGABLE}, ${HANDLERS}, [tabindex]`;
 const DRAG_CURSORS = wordSet("move grab grabbing all-scroll");
 

@@ -22,8 +22,9 @@ function toLine({ node, offset, depth, role, name, state }) {
   return state ? [id, depth, role, name, state] : [id, depth, role, name];
 }
 
-/** @param {Item} item */
-const costOf = (item) => item.name.length + (item.state?.value?.length ?? 0) + item.role.length + 10;
+/** About how many characters it takes to print. @param {Item} item */
+const costOf = ({ depth, role, name, state }) =>
+  depth * 2 + role.length + name.length + (state?.value?.length ?? 0) + (state?.level ? 20 : 10);
 
 class Lines {
   /** @type {Item[]} */
@@ -80,13 +81,7 @@ class Lines {
     const item = this.items[index];
     const count = this.items.length - index - 1;
     if (item.role === "row" && this.#mergeRow(index, cellStarts)) return;
-    const first = this.items[index + 1];
-    const wraps =
-      item.role === "clickable" &&
-      count > 0 &&
-      CONTROL_ROLES.has(first.role) &&
-      first.name === item.name &&
-      this.items.slice(index + 2).every(({ depth }) => depth > first.depth);
+    const wraps = item.role === "clickable" && this.#onlyWraps(index);
     const isIdle =
       GROUPING_ROLES.has(item.role) &&
       !item.name &&
@@ -95,6 +90,19 @@ class Lines {
     if (!wraps && !isIdle) return;
     this.spent -= costOf(this.items.splice(index, 1)[0]);
     for (const inner of this.items.slice(index)) inner.depth--;
+  }
+
+  /** Whether a line says just what the controls inside it say. @param {number} index */
+  #onlyWraps(index) {
+    const { name, depth } = this.items[index];
+    const inner = this.items.slice(index + 1).filter((item) => item.depth === depth + 1);
+    const names = dense(inner.map((item) => item.name).join(""));
+    const same = name.endsWith("…") ? names.startsWith(dense(name.slice(0, -1))) : names === dense(name);
+    // A card of several links may lead somewhere itself, which only its cursor shows.
+    const idle =
+      inner.length === 1 ||
+      getComputedStyle(/** @type {Element} */ (this.items[index].node)).cursor !== "pointer";
+    return same && idle && inner.every(({ role }) => CONTROL_ROLES.has(role));
   }
 
   /** Makes one line of a row of plain text. @param {number} index @param {number[]} cellStarts */

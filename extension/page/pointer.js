@@ -42,12 +42,10 @@ class PointerCheck {
 
   /** @param {MouseEvent} event */
   #lands(event) {
-    const path = event.composedPath();
-    // The path stops at a closed shadow root, and says nothing of labels.
-    return (
-      path.some((step) => step === elementOf(this.target)) ||
-      reaches(this.target, elementAt([event.clientX, event.clientY]))
-    );
+    const [first] = event.composedPath();
+    if (!(first instanceof Element)) return false;
+    // The path stops at a closed shadow root.
+    return reaches(this.target, shadowOf(first) ? elementAt([event.clientX, event.clientY]) : first);
   }
 
   /** @param {MouseEvent} event */
@@ -73,8 +71,9 @@ class PointerCheck {
 
   /** @param {Point} point */
   #hasLeft(point) {
-    const surfaces = surfacesOf(this.target);
-    return surfaces.length > 0 && !surfaces.some((surface) => surrounds(rectOf(surface), point));
+    return (
+      isRendered(this.target) && !surfacesOf(this.target).some((surface) => surrounds(rectOf(surface), point))
+    );
   }
 
   disarm() {
