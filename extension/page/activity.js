@@ -123,13 +123,14 @@ class Activity {
    * @param {number} deadline @param {boolean} expectsTask @param {() => boolean} isOver
    */
   async quiet(deadline, expectsTask, isOver) {
-    if (performance.now() >= deadline || isOver()) return;
+    const patience = deadline - performance.now();
+    if (patience <= 0 || isOver()) return;
     await this.#awaitScheduled(expectsTask);
     // A hidden tab's timers are too slow to wait on.
     while (!document.hidden && !isOver() && (performance.now() < this.#busyUntil || this.#isAnimating())) {
       const left = deadline - performance.now();
       if (left <= 0) {
-        for (const node of this.#changed) restless.set(node, deadline);
+        if (patience > QUIET_MS * 4) for (const node of this.#changed) restless.set(node, deadline);
         return;
       }
       if (left > QUIET_MS * 2) this.#changed.clear();

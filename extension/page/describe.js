@@ -68,14 +68,24 @@ function describeByRole(element, role) {
 function describeReactive(element, role) {
   const words = wordsOf(element);
   const given = attr(element, "aria-label") || !words ? nameOf(element, "") : "";
-  const name = given || shorten(words, CLICKABLE_NAME_LIMIT) || hintOf(element);
+  // Items inherit the cursor from their list, so each needs the ref of its own text.
+  const whole = words.length <= CLICKABLE_NAME_LIMIT && !holdsItems(element);
+  const name =
+    given || shorten(words, whole ? CLICKABLE_NAME_LIMIT : CLICKABLE_NAME_LIMIT / 2) || hintOf(element);
   return {
     role,
     name,
     subject: element,
-    saysAll: name.includes(words),
+    saysAll: whole && name.includes(words),
     isIcon: !words && isIconSized(element),
   };
+}
+
+/** @param {Element} element */
+function holdsItems(element) {
+  const [first, second] = bare(element).children;
+  const alike = second && attr(first, "class") && attr(first, "class") === attr(second, "class");
+  return alike || bare(element).querySelector("li + li, tr + tr") !== null;
 }
 
 /** The line of any node, out of its context. @param {Node} node @returns {Item} */

@@ -218,8 +218,14 @@ function elementAt([x, y]) {
 /** Null while a document that is still loading has no element. @returns {Element | null} */
 const pageElement = () => document.body ?? document.documentElement;
 
+/** @type {TurnCache<Node, boolean>} */
+const renderedByNode = new TurnCache();
+
 /** Whether it takes part in layout and is not invisible. It may still be clipped. @param {Node} node */
-function isRendered(node) {
+const isRendered = (node) => renderedByNode.get(node) ?? renderedByNode.keep(node, checkRendered(node));
+
+/** @param {Node} node */
+function checkRendered(node) {
   const element = elementOf(node);
   if (!element || !bare(node).isConnected) return false;
   if (node instanceof Text && !rectsOf(node).length) return false;

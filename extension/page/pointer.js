@@ -77,6 +77,6 @@ class PointerCheck {
   }
 
   disarm() {
-    this.#disarmed.abort();
+    this.#disarmed.abort("disarmed");
   }
 }

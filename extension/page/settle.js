@@ -69,7 +69,8 @@ class Attempt {
   end() {
     clearTimeout(this.#timer);
     this.pointer?.disarm();
-    this.#ended.abort();
+    // Without a reason, aborting spends its time on making an exception.
+    this.#ended.abort("ended");
   }
 
   /** @returns {PageFailure | undefined} */
