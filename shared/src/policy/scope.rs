@@ -10,8 +10,8 @@ use crate::failure::{Outcome, within_limit};
 const MAX_LAYERS: usize = 256;
 
 /// An item of a scope's list.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "String")]
 pub enum Entry {
     Everything,
     Pattern(Pattern),
@@ -41,11 +41,33 @@ impl FromStr for Entry {
     }
 }
 
-impl TryFrom<String> for Entry {
-    type Error = PatternError;
+/// Parses while the deserializer is still at the string, so that an error gets that line.
+#[derive(Clone, Copy)]
+struct EntryReader(fn(&str) -> Result<Entry, PatternError>);
 
-    fn try_from(text: String) -> Result<Self, PatternError> {
-        text.parse()
+impl de::Visitor<'_> for EntryReader {
+    type Value = Entry;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a site, in quotes")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Entry, E> {
+        self.0(text).map_err(E::custom)
+    }
+}
+
+impl<'de> de::DeserializeSeed<'de> for EntryReader {
+    type Value = Entry;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Entry, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_str(EntryReader(str::parse))
     }
 }
 
@@ -115,8 +137,8 @@ impl<'de> Deserialize<'de> for Allow {
 
             fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<Allow, A::Error> {
                 let mut entries = List::new();
-                while let Some(text) = items.next_element::<String>()? {
-                    entries.insert(Entry::allowed(&text).map_err(de::Error::custom)?);
+                while let Some(entry) = items.next_element_seed(EntryReader(Entry::allowed))? {
+                    entries.insert(entry);
                 }
                 Allow::of(entries).ok_or_else(|| {
                     de::Error::custom("`allow` is empty — list some sites, or write \"*\" for all")
