@@ -81,6 +81,12 @@ async fn run(connection: &Rc<Connection>, request: Request) -> (Outcome<Reply>, 
         return (Ok(Reply::Identity(overview::identity(caller.as_ref()))), None);
     }
     let name = request.command.name();
+    if let Command::Protect { port } = request.command {
+        let caller = store::state().authenticate(&request.caller).map(|caller| caller.name);
+        let entry = audit::entry(caller.as_deref().unwrap_or(UNKNOWN_CALLER), &name);
+        let entry = Entry { detail: Some(format!("port {port}")), ..entry };
+        return (commands::protect(connection.clone(), port).await, Some(entry));
+    }
     let call = match Call::admit(connection.clone(), request) {
         Ok(call) => call,
         Err(failure) => return (Err(failure), Some(audit::entry(UNKNOWN_CALLER, &name))),

@@ -30,13 +30,15 @@ impl State {
                 }
                 Ok(Reply::done(format!("denied the request for {}", request.pattern)))
             }
-            Command::Protect { port } => {
-                self.live.protected_ports.insert(*port);
-                within_limit(self.live.protected_ports.len(), MAX_PROTECTED_PORTS, "dashboards")?;
-                Ok(Reply::done(format!("protected port {port}")))
-            }
             _ => Err(not_a_change()),
         }
+    }
+
+    /// Needs no caller: a dashboard can be opened in a profile that does not know its token.
+    pub fn protect(&mut self, port: u16) -> Outcome<Reply> {
+        self.live.protected_ports.insert(port);
+        within_limit(self.live.protected_ports.len(), MAX_PROTECTED_PORTS, "dashboards")?;
+        Ok(Reply::done(format!("protected port {port}")))
     }
 
     fn obey_policy(

@@ -14,7 +14,7 @@ use crate::{
     debugger,
     gate::Call,
     guard::{self, claims},
-    link::Ending,
+    link::{Connection, Ending},
     store,
     tabs::{self, choice},
     waiting,
@@ -154,10 +154,8 @@ pub async fn kill() -> Outcome<Reply> {
     Ok(Reply::done(format!("detached from {attached} tab(s) and restarted the host")))
 }
 
-pub async fn protect(call: &Rc<Call>, port: u16) -> Outcome<Reply> {
-    call.note_detail(&format!("port {port}"));
+pub async fn protect(connection: Rc<Connection>, port: u16) -> Outcome<Reply> {
     DASHBOARDS.with_borrow_mut(|ports| ports.push(port));
-    let connection = call.connection.clone();
     waiting::spawn(async move {
         connection.closed().await;
         if connection.ending() == Some(Ending::HostGone) {
@@ -168,7 +166,7 @@ pub async fn protect(call: &Rc<Call>, port: u16) -> Outcome<Reply> {
         });
         unprotect_abandoned_ports();
     });
-    change(call).await
+    store::commit(|state, _| state.protect(port)).await
 }
 
 fn unprotect_abandoned_ports() {

@@ -22,7 +22,7 @@ use std::rc::Rc;
 
 pub use download::on_download_changed;
 use futures_util::{FutureExt, future::LocalBoxFuture};
-pub use managing::await_dashboards;
+pub use managing::{await_dashboards, protect};
 use reins_shared::{
     command::{Command, PolicyCommand},
     failure::{Code, Outcome},
@@ -112,7 +112,7 @@ fn dispatch(call: &Rc<Call>) -> LocalBoxFuture<'_, Outcome<Reply>> {
             listing::overview(call, *after, *focused).boxed_local()
         }
         Command::Kill => managing::kill().boxed_local(),
-        Command::Protect { port } => managing::protect(call, *port).boxed_local(),
+        Command::Protect { port } => protect(call.connection.clone(), *port).boxed_local(),
         Command::Policy { .. }
         | Command::Session { .. }
         | Command::Agent { .. }
