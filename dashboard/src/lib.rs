@@ -32,7 +32,7 @@ pub fn start() {
             Stage::Paired(pairing) => Some(pairing.clone()),
             _ => None,
         });
-        let door = move || stage.with(|stage| door(server, stage));
+        let door = move || door(server, &stage.get_clone());
         (door, when_some(pairing, move |pairing| page(server, &pairing.get_clone()))).into()
     });
 }

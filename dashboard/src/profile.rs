@@ -29,9 +29,8 @@ impl Profile {
 
 pub fn view(server: Server, browser: ReadSignal<Browser>) -> View {
     let id = part(browser, |browser| browser.id.clone());
-    let refusal = when_some(part(browser, |it| it.overview.as_ref().err().cloned()), move |why| {
-        banner("A browser is not shown", text(why, move |why| format!("{}: {why}", id.get_clone())))
-    });
+    let why = part(browser, |it| it.overview.as_ref().err().map(|why| format!("{}: {why}", it.id)));
+    let refusal = when_some(why, |why| banner("A browser is not shown", text(why, String::clone)));
     let sections = when_some(part(browser, |it| it.overview.clone().ok()), move |overview| {
         sections(Profile { server, id, overview })
     });

@@ -77,7 +77,10 @@ test("an answer given anywhere clears the request everywhere", async (t) => {
   const popup = await browser.popup();
   await popup.click("button", "Allow 15 minutes");
   await shows(page, /Temporary grants[^]*a\.example/);
-  await page.click("button", "Deny");
+  assert.deepEqual(await page.findAll("group", "Request for a.example"), []);
+  // A real click would take the focus, and so close the popup.
+  await until(async () => !(await page.find("button", "Deny")).disabled);
+  await page.evaluate("document.querySelector('.answers button').click()");
   await stopsShowing(popup, "Waiting for you");
   await shows(page, "None are waiting");
 });
@@ -142,6 +145,19 @@ test("a profile that connects later is protected and shown, until it leaves", as
   assert.notEqual(await paused(browser), await paused(later));
   await later.chromium.quit();
   await stopsShowing(page, "later.example");
+});
+
+test("a profile that does not know the token protects it too, and is not shown", async (t) => {
+  const browser = await startBrowser({ t });
+  const { token } = await browser.json(["agent", "add", "docs"]);
+  const stranger = await startBrowser({ home: browser.home, t });
+  await stranger.ok(["policy", "deny", "private.example", "--browser", stranger.id]);
+  const web = await startDashboard(t, browser, [], { env: { REINS_TOKEN: token } });
+  const page = await pair(web, stranger);
+  await shows(page, new RegExp(`${stranger.id}: that token is unknown`));
+  assert.doesNotMatch(await page.text(), /private/);
+  const read = ["text", "--tab", page.tabId, "--browser", stranger.id];
+  assert.match((await stranger.error(read)).message, /protected/);
 });
 
 for (const count of [0, 1000]) {

@@ -17,7 +17,7 @@ test("agents are listed with their limits, given new tokens and removed", async 
   const status = async (options) => (await browser.reins(["whoami"], options)).status;
   const { token } = await browser.json(["agent", "add", "docs", "--allow", "docs.example"]);
   let popup = await browser.popup();
-  await shows(popup, "allow docs.example; scripts off");
+  await shows(popup, /allow docs\.example\s+scripts off/);
 
   await popup.click("button", "New token for docs");
   const { value: replacement } = await popup.find("textbox", "New token");

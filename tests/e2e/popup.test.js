@@ -227,7 +227,9 @@ test("the popup's page grants nothing from a tab", async (t) => {
   const browser = await startBrowser({ t });
   await browser.ok(["policy", "default", "deny"]);
   const popup = await browser.popup();
-  const tab = await browser.openTab(`chrome-extension://${browser.extensionId}/popup.html`, { background: true });
+  const tab = await browser.openTab(`chrome-extension://${browser.extensionId}/popup.html`, {
+    background: true,
+  });
   await shows(tab, "works only as the toolbar popup");
   const raiseDefault = () => {
     const port = globalThis.chrome.runtime.connect({ name: "popup" });

@@ -67,7 +67,8 @@ test("Allow 15 minutes binds only the asker, and ends on time across a restart",
 
   await nearlyExpire(browser);
   await until(async () => !(await posts(page)), { what: "the guard to close, with no command" });
-  await until(async () => (await browser.json(["requests"], other)).requests.length === 0);
+  const askers = async () => (await browser.json(["requests"], other)).requests.map(({ agent }) => agent);
+  await until(async () => !(await askers()).includes("other"), { what: "the request to expire" });
   assert.equal(await click([], asker), 3);
 });
 

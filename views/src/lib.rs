@@ -28,6 +28,9 @@ pub fn mount(page: impl FnOnce() -> View) {
 }
 
 /// A part of some state, which wakes its readers only when that part changes.
+///
+/// `pick` runs while Sycamore's graph is borrowed: it may read plain signals, but may neither read
+/// other parts nor build reactive views.
 pub fn part<S, T: PartialEq>(
     state: ReadSignal<S>,
     pick: impl Fn(&S) -> T + 'static,

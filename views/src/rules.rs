@@ -39,23 +39,26 @@ pub fn list(
     panel("Rules", (count(rules), search), (rows, footer)).into()
 }
 
-/// What some layers allow, a line each. A long one opens to show the rest.
+/// What some layers allow: a line for each that limits sites, and one about scripts.
 pub(crate) fn limits(layers: ReadSignal<Vec<Layer>>) -> View {
-    let line = |layer: &Layer| {
-        let whole = layer.scope.to_string();
-        let start = shortened(&whole, MAX_LIMITS_CHARS).into_owned();
-        if start == whole {
-            div().children(whole).into()
-        } else {
-            details().children((summary().children(start), whole)).into()
-        }
-    };
     View::from_dynamic(move || {
-        layers.with(|layers| match layers.as_slice() {
-            [] => View::from("No limits of its own"),
-            layers => layers.iter().map(line).collect::<Vec<View>>().into(),
-        })
+        let layers = layers.get_clone();
+        let scopes = || layers.iter().map(|layer| &layer.scope);
+        let sites = scopes().filter(|scope| scope.restricts_sites()).map(|scope| scope.sites());
+        let scripts = scopes().any(|scope| !scope.scripts).then(|| "scripts off".into());
+        let none = layers.is_empty().then(|| "No limits of its own".into());
+        sites.chain(scripts).chain(none).map(limit).collect::<Vec<_>>()
     })
+}
+
+/// A long one opens to show the rest.
+fn limit(whole: String) -> View {
+    let start = shortened(&whole, MAX_LIMITS_CHARS).into_owned();
+    if start == whole {
+        div().children(whole).into()
+    } else {
+        details().children((summary().children(start), whole)).into()
+    }
 }
 
 /// The managed policy and the policy file, if there are any.

@@ -136,20 +136,31 @@ impl Watcher {
     fn start(mut self) -> (String, JoinHandle<()>) {
         let id = self.connection.id();
         let follow = move || {
-            let mut complaint = None;
             while self.connection.is_open() {
-                let Err(failure) = self.poll() else { continue };
-                if self.connection.is_open() {
-                    if complaint.as_ref() != Some(&failure) {
-                        output::warn(&format!("browser {}: {failure}", self.connection.id()));
-                    }
-                    complaint = Some(failure);
-                    thread::sleep(RETRY_INTERVAL);
+                if let Err(failure) = self.poll()
+                    && self.connection.is_open()
+                {
+                    output::warn(&format!("browser {}: {failure}", self.connection.id()));
+                    self.await_change();
                 }
             }
             self.browsers.shown.send_modify(|all| drop(all.remove(&self.connection.id())));
         };
         (id, thread::spawn(follow))
+    }
+
+    /// Waits until a refusal may have been lifted. Asking again instead would fill the audit log.
+    fn await_change(&mut self) {
+        while self.connection.is_open() {
+            thread::sleep(RETRY_INTERVAL);
+            if let Ok(Reply::Identity(Identity { caller, problem: None, version, .. })) =
+                self.send(Command::Identify)
+                && version == reins_shared::VERSION
+                && (caller.is_some() || !self.is_protected)
+            {
+                return;
+            }
+        }
     }
 
     /// Waits for the browser's next state, and shows it or the reason that there is none.

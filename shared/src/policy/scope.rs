@@ -195,16 +195,21 @@ impl Scope {
     pub fn restricts_sites(&self) -> bool {
         !(self.allow.is_everything() && self.readonly.is_empty() && self.deny.is_empty())
     }
+
+    /// Its lists, in words.
+    pub fn sites(&self) -> String {
+        let lists = [("allow", &self.allow.0), ("readonly", &self.readonly), ("deny", &self.deny)];
+        let worded = lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|(name, list)| {
+            let entries: Vec<_> = list.iter().map(Entry::to_string).collect();
+            format!("{name} {}", entries.join(", "))
+        });
+        worded.collect::<Vec<_>>().join("; ")
+    }
 }
 
 impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lists = [("allow", &self.allow.0), ("readonly", &self.readonly), ("deny", &self.deny)];
-        for (name, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
-            let entries: Vec<_> = list.iter().map(Entry::to_string).collect();
-            write!(f, "{name} {}; ", entries.join(", "))?;
-        }
-        f.write_str(if self.scripts { "scripts on" } else { "scripts off" })
+        write!(f, "{}; scripts {}", self.sites(), if self.scripts { "on" } else { "off" })
     }
 }
 
