@@ -30,7 +30,6 @@ const events = [
   ["webNavigation", "onCreatedNavigationTarget"],
   ["webNavigation", "onDOMContentLoaded"],
   ["webNavigation", "onErrorOccurred"],
-  ["webRequest", "onBeforeRedirect", navigations],
   ["webRequest", "onBeforeRequest", navigations],
   ["webRequest", "onErrorOccurred", everywhere],
   ["webRequest", "onHeadersReceived", navigations],

@@ -86,13 +86,13 @@ fn on_navigation(event: &str, frame: &FrameFacts) {
 fn on_request(event: &str, request: &RequestFacts) {
     match event {
         "onBeforeRequest" => held::on_request(request),
-        "onBeforeRedirect" => held::on_redirect(request),
         "onHeadersReceived" => {
+            held::on_ended(request);
             let tab = tabs::known(request.tab_id);
             tab.inspect(|tab| tab.progress.borrow_mut().status = request.status_code);
         }
         _ => {
-            held::on_failed(request);
+            held::on_ended(request);
             watch::on_failed(request);
         }
     }

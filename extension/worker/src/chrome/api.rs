@@ -10,6 +10,7 @@ use wasm_bindgen::prelude::*;
 use super::{Pending, Port, Raw, Result, call, call_now, field, from_js};
 
 const NO_ARGUMENTS: [u8; 0] = [];
+pub const BLANKING_PAGE: &str = "blank.html";
 
 pub fn own_url(path: &str) -> String {
     call_now("chrome.runtime.getURL", (path,)).unwrap_or_default()
@@ -137,10 +138,9 @@ pub async fn create_blank_tab(active: bool) -> Result<TabFacts> {
 }
 
 /// Sent straight to `about:blank`, a tab would get this extension's origin, and with it the means
-/// to script our pages. By way of a `data:` page it gets none.
+/// to script our pages. By way of a sandboxed page it gets none.
 pub fn blank_tab(id: TabId) -> Pending<Raw> {
-    let by_way_of = "data:text/html,<script>location.replace('about:blank')</script>";
-    call("chrome.tabs.update", (id, json!({ "url": by_way_of })))
+    call("chrome.tabs.update", (id, json!({ "url": BLANKING_PAGE })))
 }
 
 pub async fn focus_tab(id: TabId) -> Result<Raw> {
@@ -290,7 +290,7 @@ pub struct RequestFacts {
     #[serde(rename = "type")]
     pub kind: String,
     pub initiator: Option<String>,
-    pub redirect_url: Option<String>,
+
     pub status_code: Option<u16>,
     pub error: Option<String>,
 }

@@ -65,10 +65,14 @@ impl Watch {
     }
 
     /// Waits for a condition, unless the page is stuck or gone.
-    pub async fn soon(&self, ms: u32, holds: impl Fn() -> bool) -> bool {
+    pub async fn until(&self, holds: impl Fn() -> bool) {
         let tab = self.tab();
-        let is_over = || holds() || tab.closed.get() || tab.session.borrow().has_dialog();
-        is_over() || waiting::soon(self.top.call().patience(ms), is_over).await
+        waiting::until(|| holds() || tab.closed.get() || tab.session.borrow().has_dialog()).await;
+    }
+
+    /// As [`Watch::until`], and says whether it ended in time.
+    pub async fn soon(&self, ms: u32, holds: impl Fn() -> bool) -> bool {
+        waiting::within(self.top.call().patience(ms), self.until(holds)).await.is_some()
     }
 
     pub fn popups(&self) -> Vec<TabId> {

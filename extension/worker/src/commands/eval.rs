@@ -103,7 +103,15 @@ pub async fn eval(permit: &Permit, args: &Eval) -> Outcome<Reply> {
             notes.push("the script returned a promise; add --await for its value".into());
             Ok(None)
         } else {
-            to_json(permit, result).await
+            match to_json(permit, result).await {
+                Err(failure) if failure.code == Code::PageChanged && !args.r#await => {
+                    notes.push(
+                        "the script ran, but the page left before its value could be read".into(),
+                    );
+                    Ok(None)
+                }
+                text => text,
+            }
         };
         if let Some(object) = object {
             drop(debugger::send::<Raw>(

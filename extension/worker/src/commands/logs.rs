@@ -24,6 +24,7 @@ fn gap(whole_since: Option<Millis>, asked_since: Option<Millis>, what: &str) -> 
 
 pub async fn console(permit: &Permit, args: &Console) -> Outcome<Reply> {
     debugger::attach_and_listen(permit).await?;
+    crate::waiting::until(|| permit.tab().session.borrow().starting_children == 0).await;
     permit.check()?;
     let (policy, log) = (permit.policy()?, permit.tab().log.borrow());
     let mut entries: Vec<_> = log

@@ -110,9 +110,7 @@ pub async fn go(permit: &Permit, destination: &Destination, verb: &str) -> Outco
         permit.check()?;
         permit.call().begin_acting();
         chrome::blank_tab(permit.tab().id).await?;
-        watch
-            .soon(u32::MAX, || watch.saw(|h| matches!(h, Happening::Committed { is_blank: true })))
-            .await;
+        watch.until(|| watch.saw(|h| matches!(h, Happening::Committed { is_blank: true }))).await;
         debugger::require_no_dialog(permit)?;
     }
     debugger::attach(permit).await?;
@@ -130,7 +128,7 @@ pub async fn go(permit: &Permit, destination: &Destination, verb: &str) -> Outco
             let has_reason =
                 |h: &Happening| matches!(h, Happening::Blocked { .. } | Happening::Download { .. });
             if watch.soon(START_MS, || watch.saw(has_reason)).await {
-                return end_without_a_page(&watch, verb).await;
+                return end_without_a_page(&watch).await;
             }
             return Err(failed(&error));
         }
@@ -141,11 +139,11 @@ pub async fn go(permit: &Permit, destination: &Destination, verb: &str) -> Outco
     arrive(permit, &watch, verb).await
 }
 
-async fn end_without_a_page(watch: &Watch, verb: &str) -> Outcome<Report> {
+async fn end_without_a_page(watch: &Watch) -> Outcome<Report> {
     if let Some(refusal) = watch.refused_navigation() {
         return Err(refusal);
     }
-    let did = format!("{verb} a download, and no page");
+    let did = "that address is a download, and no page".into();
     let mut report = Report { did, tab_id: watch.tab().id, ..Report::default() };
     watch.describe_events(&mut report).await.map(|()| report)
 }
@@ -171,9 +169,9 @@ async fn await_ending(watch: &Watch) {
         };
         watch.saw(is_over) && !watch.tab().progress.borrow().is_navigating()
     };
-    if !watch.soon(u32::MAX, has_ended).await && !watch.saw(|h| matches!(h, Committed { .. })) {
-        // Only the command's timeout is left to say that the outcome is unknown.
-        std::future::pending().await
+    // When time runs short, a page that has committed but is still loading is reported as that.
+    if !watch.soon(u32::MAX, has_ended).await {
+        watch.until(|| has_ended() || watch.saw(|h| matches!(h, Committed { .. }))).await;
     }
 }
 

@@ -64,6 +64,8 @@ pub struct Session {
     /// The top page's place, as the session's events tell it.
     top: Option<Place>,
     contexts: Vec<Context>,
+    /// Frames and workers that have yet to tell of their earlier messages.
+    pub starting_children: u32,
     dialog: Option<(Dialog, Seen)>,
     /// What a prompt holds before anything is typed.
     pub default_answer: String,
@@ -140,7 +142,7 @@ fn explain(error: chrome::Error) -> Failure {
     let unavailable = |why: &str| Code::DebuggerUnavailable.because(why);
     if let Ok(ProtocolError { message, data }) = serde_json::from_str(&error.0) {
         let said = [Some(message), data].into_iter().flatten().collect::<Vec<_>>().join(": ");
-        if ["navigated or closed", "context was destroyed", "uniqueContextId"]
+        if ["navigated or closed", "context was destroyed", "uniqueContextId", "find context"]
             .iter()
             .any(|w| said.contains(w))
         {

@@ -19,6 +19,7 @@ const PATIENCE_MS: u32 = 1000;
 const PREFETCH_LIFETIME_MS: u32 = 60;
 const MAX_HELD: usize = 200;
 
+/// A navigation that may be held. The browser does not say which are.
 struct Held {
     request: RequestFacts,
     is_taken: bool,
@@ -32,18 +33,15 @@ pub fn on_request(request: &RequestFacts) {
     if let Some(tab) = tabs::known(request.tab_id) {
         tab.progress.borrow_mut().has_initiator |= request.initiator.is_some();
     }
+    forget(&request.request_id);
+    HELD.with_borrow_mut(|held| {
+        held.drain(..held.len().saturating_sub(MAX_HELD));
+        held.push(Held { request: request.clone(), is_taken: false });
+    });
 }
 
-pub fn on_redirect(request: &RequestFacts) {
-    if request.redirect_url.as_ref().is_some_and(|url| url.starts_with(&chrome::own_url("held"))) {
-        HELD.with_borrow_mut(|held| {
-            held.drain(..held.len().saturating_sub(MAX_HELD));
-            held.push(Held { request: request.clone(), is_taken: false });
-        });
-    }
-}
-
-pub fn on_failed(request: &RequestFacts) {
+/// A request that was answered or has failed is not being held.
+pub fn on_ended(request: &RequestFacts) {
     forget(&request.request_id);
 }
 
@@ -54,11 +52,13 @@ fn forget(id: &str) -> bool {
     })
 }
 
-fn take(url: &str) -> Option<RequestFacts> {
+fn take(held_url: &str) -> Option<RequestFacts> {
+    // As a query, a URL has its apostrophes escaped.
+    let escaped = |url: &str| url.replace('\'', "%27");
+    let url = escaped(held_url.split_once('?')?.1);
     HELD.with_borrow_mut(|held| {
-        let is_it =
-            |held: &&mut Held| !held.is_taken && held.request.redirect_url.as_deref() == Some(url);
-        let held = held.iter_mut().find(is_it)?;
+        let is_it = |held: &&mut Held| !held.is_taken && escaped(&held.request.url) == url;
+        let held = held.iter_mut().rfind(is_it)?;
         held.is_taken = true;
         Some(held.request.clone())
     })

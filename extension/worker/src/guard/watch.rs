@@ -128,7 +128,8 @@ pub fn on_committed(tab: &Tab, frame: &FrameFacts) {
     }
     // A service worker or the back-forward cache can show a page without asking the network.
     let place = Place::of(&frame.url);
-    let is_judged = place.site().is_some() || place == Place::Protected;
+    let is_judged = place.site().is_some()
+        || (place == Place::Protected && frame.url != chrome::own_url(chrome::BLANKING_PAGE));
     if is_judged && claim.policy().tier(&place) < Tier::Full {
         report_blocked(tab, &claim, &place, true);
         chrome::blank_tab(id);

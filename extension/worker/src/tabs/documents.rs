@@ -130,7 +130,7 @@ async fn probe(tab: TabId, document: Option<&str>) -> Probe {
             Probe::Origin { place: origin_of(&answer), document: answer.document_id }
         }
         Some(Err(error)) if error.says("showing error page") => Probe::ErrorPage,
-        Some(Err(error)) if error.says("extension://") => {
+        Some(Err(error)) if error.says("extension://") && !error.says(&chrome::own_url("")) => {
             Probe::Origin { document: String::new(), place: Place::Protected }
         }
         Some(Err(error)) if error.says("Cannot access contents of url") => Probe::NoAccess,

@@ -96,8 +96,8 @@ impl Progress {
             }
             "onCommitted" => {
                 self.heading = None;
-                self.is_parsing = true;
                 let is_blank = frame.url == "about:blank";
+                self.is_parsing = !is_blank;
                 self.has_shown_a_page |= !is_blank;
                 self.note(Happening::Committed { is_blank });
             }

@@ -15,6 +15,9 @@ use table::Reach;
 use super::{aftermath::Watch, eval, logs, navigation, tab};
 use crate::{chrome, debugger, gate::Permit};
 
+const WEB_PAGES_ONLY: &str =
+    "if (location.protocol != 'http:' && location.protocol != 'https:') throw 'not a web page';";
+
 pub async fn cdp(permit: &Permit, args: &Cdp) -> Outcome<Reply> {
     let method = args.method.as_str();
     let is_word = |word: &str| {
@@ -101,6 +104,13 @@ async fn pass(
         }
         Reach::Anywhere => permit.tab().session.borrow_mut().is_unconfined = true,
         _ => {}
+    }
+
+    // The tab's history may hold a local file or an extension's page.
+    if let ("Page.addScriptToEvaluateOnNewDocument", Some(Value::String(source))) =
+        (method, params.get_mut("source"))
+    {
+        source.insert_str(0, WEB_PAGES_ONLY);
     }
 
     let watch = Watch::start(permit);

@@ -28,6 +28,9 @@ const LOCAL_FILES: Reach =
 const OTHER_WORLDS: Reach =
     Reach::Never("can reach an extension's scripts or other targets — use `reins eval`");
 
+const PROTECTED_PAGES: Reach =
+    Reach::Never("could put code in a protected page — use `reins eval`");
+
 pub fn reach(method: &str, params: &Params) -> Reach {
     let has = |keys: &[&str]| keys.iter().any(|key| params.contains_key(*key));
     if has(&["contextId", "uniqueContextId", "executionContextId", "worldName", "targetId"]) {
@@ -45,6 +48,12 @@ pub fn reach(method: &str, params: &Params) -> Reach {
         ("Page" | "Runtime" | "Network" | "Log", "disable") => {
             Reach::Never("would blind reins to the page — `reins kill` detaches")
         }
+
+        ("Fetch", _) | ("Page", "setDocumentContent" | "addScriptToEvaluateOnLoad") => {
+            PROTECTED_PAGES
+        }
+        ("Network", name) if name.contains("Intercept") => PROTECTED_PAGES,
+        ("Page", "reload") if has(&["scriptToEvaluateOnLoad"]) => PROTECTED_PAGES,
 
         ("Runtime", "evaluate") => Reach::Script,
         ("Page", "navigate") => Reach::Navigate,
@@ -65,7 +74,6 @@ pub fn reach(method: &str, params: &Params) -> Reach {
             Reach::Frames(Tier::Full)
         }
 
-        ("Page", "reload") if has(&["scriptToEvaluateOnLoad"]) => Reach::Anywhere,
         // These would shift the picture or the pointer against the page's own coordinates.
         ("Emulation", name) if name == "setPageScaleFactor" || has(&["viewport", "scale"]) => {
             Reach::Anywhere

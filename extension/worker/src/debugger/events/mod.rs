@@ -12,7 +12,11 @@ use super::{Context, Seen, Session, subscribe};
 use crate::{
     chrome::{self, Debuggee, Raw, from_js},
     tabs::{self, Happening, Tab},
+    waiting,
 };
+
+/// A hung frame or worker is not waited for longer than this.
+const CHILD_PATIENCE_MS: u32 = 1000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -117,7 +121,16 @@ fn on_simple_event(tab: &Tab, source: &Debuggee, event: &str, fields: Fields) {
         "detachedFromTarget" => session.contexts.retain(|c| c.session != fields.session_id),
         "attachedToTarget" => {
             let child = Debuggee { tab_id: tab.id, session_id: fields.session_id };
-            drop(subscribe(&child));
+            let (subscribed, id) = (subscribe(&child), tab.id);
+            session.starting_children += 1;
+            waiting::spawn(async move {
+                waiting::within(CHILD_PATIENCE_MS, subscribed).await;
+                if let Some(tab) = tabs::known(id) {
+                    let mut session = tab.session.borrow_mut();
+                    session.starting_children = session.starting_children.saturating_sub(1);
+                }
+                waiting::wake();
+            });
             child.send::<Raw>("Runtime.runIfWaitingForDebugger", &json!({}));
         }
         "frameRequestedNavigation" if fields.disposition.starts_with("new") => {
