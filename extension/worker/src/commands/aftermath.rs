@@ -130,7 +130,8 @@ impl Watch {
     pub async fn follow_requests(&self, matters: impl Fn(&Exchange) -> bool) -> bool {
         let log = &self.tab().log;
         let were_made = log.borrow().since(self.last_request).any(&matters);
-        self.soon(REQUESTS_MS, || !log.borrow().is_busy(self.last_request, &matters)).await;
+        let is_open = |exchange: &Exchange| will_report_its_end(exchange) && matters(exchange);
+        self.soon(REQUESTS_MS, || !log.borrow().is_busy(self.last_request, is_open)).await;
         were_made
     }
 
@@ -297,6 +298,11 @@ impl Watch {
         let saved = report.file.map(|file| format!("downloaded {file}"));
         Ok(report.blocked.into_iter().chain(opened).chain(saved).chain(report.notes).collect())
     }
+}
+
+/// The end of a document's request is sometimes lost as the page moves to a new process.
+pub fn will_report_its_end(exchange: &Exchange) -> bool {
+    exchange.kind != "Document" || exchange.entry.status.is_none()
 }
 
 /// Whether the page could not answer because the action made it leave, close or show a dialog.
