@@ -8,23 +8,28 @@ use reins_shared::{
 };
 
 use super::{
-    aftermath::Watch,
+    aftermath::{Watch, is_interruption},
     aim::{Aim, aim},
     input::Input,
 };
 use crate::{
     debugger,
     gate::Permit,
-    page::protocol::{Action, Locator, Next},
+    page::{
+        self,
+        protocol::{Action, Locator, Next, Settle},
+    },
 };
 
 const MAX_TYPED_CHARS: usize = 20_000;
+/// The page waits this long at most, and only if the keys made it schedule work.
+const BEFORE_ENTER_MS: u32 = 20;
 
 /// Aims, sends whatever keys the page leaves to us, and reports.
 async fn perform(
     top: &Permit,
     (verb, target, action): (&str, Aim, Action<'_>),
-    keys: impl AsyncFnOnce(&mut Input) -> Outcome<()>,
+    keys: impl AsyncFnOnce(&mut Input, &Permit) -> Outcome<()>,
 ) -> Outcome<Report> {
     // What the page script does by itself also works where no debugger is allowed.
     let attached = debugger::attach_for_input(top).await;
@@ -38,7 +43,7 @@ async fn perform(
     if aimed.next != Next::Done {
         attached?;
         let mut input = Input::begin(top).await?;
-        let sent = keys(&mut input).await;
+        let sent = keys(&mut input, &aimed.permit).await;
         if input.is_cut_short {
             aimed.note = Some("cut short: the page left or showed a dialog".into());
         }
@@ -55,7 +60,7 @@ fn target_or(target: &Target, otherwise: Locator) -> Outcome<Aim> {
     Ok(target.locator()?.map_or(Aim::Top(otherwise), Aim::At))
 }
 
-async fn no_keys(_: &mut Input<'_>) -> Outcome<()> {
+async fn no_keys(_: &mut Input<'_>, _: &Permit) -> Outcome<()> {
     Ok(())
 }
 
@@ -63,29 +68,48 @@ pub async fn type_text(top: &Permit, args: &Type) -> Outcome<Report> {
     let text = &args.text.replace("\r\n", "\n").replace('\r', "\n");
     within_limit(text.chars().count(), MAX_TYPED_CHARS, "characters to type (use `reins fill`)")?;
     let what = ("typed into", target_or(&args.target, Locator::Focused)?, Action::Type { text });
-    perform(top, what, async |input| {
-        for c in text.chars().chain(args.enter.then_some('\n')) {
+    perform(top, what, async |input, typed_in| {
+        for c in text.chars() {
             match Key::typing(c) {
                 // A key for these would move the focus, or is more than one event can carry.
                 _ if c == '\t' || c.len_utf16() > 1 => input.insert(&c.to_string()).await?,
                 key => input.chord(&key.into()).await?,
             }
         }
+        if args.enter {
+            let_text_sink_in(input, typed_in).await?;
+            input.chord(&Key::typing('\n').into()).await?;
+        }
         Ok(())
     })
     .await
+}
+
+/// Enter must not submit text that did not arrive, or that the app has yet to take in.
+async fn let_text_sink_in(input: &mut Input<'_>, typed_in: &Permit) -> Outcome<()> {
+    input.flush().await?;
+    if input.is_cut_short {
+        return Ok(());
+    }
+    match page::call(typed_in, &Settle { patience: BEFORE_ENTER_MS }).await {
+        Err(failure) if is_interruption(&failure) => {
+            input.is_cut_short = true;
+            Ok(())
+        }
+        settled => settled?.failure.map_or(Ok(()), |failure| Err(page::explain(typed_in, failure))),
+    }
 }
 
 pub async fn press(top: &Permit, args: &Press) -> Outcome<Report> {
     let chord: Chord = args.key.parse()?;
     let verb = format!("pressed {} in", args.key);
     let what = (verb.as_str(), target_or(&args.target, Locator::Focused)?, Action::Press);
-    perform(top, what, async |input| input.chord(&chord).await).await
+    perform(top, what, async |input, _| input.chord(&chord).await).await
 }
 
 pub async fn fill(top: &Permit, Fill { target, value }: &Fill) -> Outcome<Report> {
     let what = ("filled", Aim::At(target.required()?), Action::Fill { value });
-    perform(top, what, async |input| match value.as_str() {
+    perform(top, what, async |input, _| match value.as_str() {
         "" => input.chord(&"Delete".parse()?).await,
         value => input.insert(value).await,
     })
