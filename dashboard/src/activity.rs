@@ -1,6 +1,6 @@
 //! Live activity: its filters, and a list that renders only the rows in sight.
 
-use reins_shared::{Millis, audit::Entry};
+use reins_shared::{Millis, audit::Entry, dashboard::Pairing};
 use reins_views::{
     activity::line,
     controls::{hint, panel, text_box},
@@ -33,7 +33,7 @@ const AGES: &[(&str, Millis)] = &[
     ("Past day", 24 * 60 * MINUTE),
 ];
 
-pub fn view(server: Server) -> View {
+pub fn view(server: Server, pairing: &Pairing) -> View {
     let (controls, filter) = filters(server);
     create_effect(move || {
         let filter = filter.get_clone();
@@ -49,7 +49,12 @@ pub fn view(server: Server) -> View {
     let heading = div().class("entry titles").children(Vec::<View>::from(titles));
     let empty =
         when(move || log.with(|log| log.matching_from(0) == 0), || hint("Nothing to show."));
-    let body = (controls, heading, empty, list(log, filter));
+    let elsewhere = pairing.is_forwarded.then(|| {
+        hint(
+            "This is the audit log on this machine. A remote browser keeps its own on its machine.",
+        )
+    });
+    let body = (elsewhere, controls, heading, empty, list(log, filter));
     let activity = panel("Activity", span().class("count").children(tally), body);
     activity.class("panel activity").into()
 }

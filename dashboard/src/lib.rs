@@ -78,5 +78,5 @@ fn page(server: Server, pairing: &Pairing) -> View {
     );
     let profiles = each(browsers, |it| it.id.clone(), move |it| profile::view(server, it));
     let profiles = div().class("profiles").children((none, profiles));
-    (top, main().class("columns").children((profiles, activity::view(server)))).into()
+    (top, main().class("columns").children((profiles, activity::view(server, pairing)))).into()
 }

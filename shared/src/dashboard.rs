@@ -57,6 +57,8 @@ pub struct Pairing {
     pub credential: String,
     /// The session that the dashboard is limited to.
     pub session: Option<String>,
+    /// Whether the browser is reached through `--socket`, and so may keep its audit log elsewhere.
+    pub is_forwarded: bool,
 }
 
 /// A connected browser profile.

@@ -2,7 +2,9 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import { CODE, pair, sharedCode, startDashboard } from "../support/dashboard.js";
@@ -39,6 +41,13 @@ test("it fails on an address off loopback, a busy port, a bad token or no browse
   assert.match((await browser.error(["web", "--listen", server.port])).message, /cannot listen/);
   assert.equal((await browser.error(["web"], { env: { REINS_TOKEN: "reins_unknown" } })).status, 3);
   assert.equal((await startHome({ t }).error(["web"])).status, 4);
+});
+
+test("--open hands the address to the desktop", { skip: process.platform !== "linux" }, async (t) => {
+  const { folder } = browser.home;
+  writeFileSync(join(folder, "xdg-open"), `#!/bin/sh\nprintf %s "$1" > "$HOME/opened"\n`, { mode: 0o755 });
+  const web = await startDashboard(t, browser, ["--open"], { env: { PATH: folder } });
+  await until(() => readFileSync(join(folder, "opened"), "utf8") === web.url);
 });
 
 test("only a yes to the code on show pairs, and a new tab borrows the credential", async (t) => {

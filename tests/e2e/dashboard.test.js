@@ -143,6 +143,9 @@ test("a profile that connects later is protected and shown, until it leaves", as
   await shows(page, "Agents cannot read or act");
   const paused = async ({ id }) => (await browser.json(["policy", "--browser", id])).paused;
   assert.notEqual(await paused(browser), await paused(later));
+  const only = await pair(await startDashboard(t, browser, ["--browser", later.id]), browser);
+  await shows(only, "later.example");
+  assert.equal((await only.findAll("article")).length, 1);
   await later.chromium.quit();
   await stopsShowing(page, "later.example");
 });
@@ -241,5 +244,6 @@ test("a forwarded socket serves uploads, screenshots and the dashboard with no s
   await page.fill("Site pattern", "far.example");
   await page.click("button", "Block");
   await shows(page, "far.example is denied");
+  await shows(page, "A remote browser keeps its own");
   assert.match((await browser.error(["open", web.url])).message, /protected/);
 });

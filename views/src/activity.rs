@@ -16,6 +16,7 @@ pub fn line(entry: &Entry) -> HtmlLi {
         // Isolated, so that a column that clips on its left keeps the text's order.
         span().class(class).title(text.clone()).children(bdi().children(text))
     };
+    let error = (entry.outcome != OK).then(|| entry.outcome.replace('_', " "));
     let optional = |text: &Option<String>| text.clone().unwrap_or_default();
     li().class("entry").attr("data-result", result).children((
         cell("time", moment(entry.time)),
@@ -24,7 +25,7 @@ pub fn line(entry: &Entry) -> HtmlLi {
         cell("command", entry.command.clone()),
         cell("site", optional(&entry.host)),
         cell("tier", entry.tier.map(|tier| tier.to_string()).unwrap_or_default()),
-        cell("detail", optional(&entry.detail)),
+        cell("detail", optional(&entry.detail.clone().or(error))),
         span().class("result").title(entry.outcome.clone()).children(result),
     ))
 }

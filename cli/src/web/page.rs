@@ -6,7 +6,7 @@ use axum::extract::ws::{Message, WebSocket};
 use reins_shared::dashboard::{FromPage, Pairing, ToPage};
 use tokio::{task::spawn_blocking, time::timeout};
 
-use super::{Dashboard, activity::Cursor, orders};
+use super::{Dashboard, activity::Cursor, orders, pairing::Verdict};
 
 const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -46,14 +46,16 @@ impl Page {
         };
         match verdict {
             Ok(credential) => {
-                let session = dashboard.browsers.context.credentials.session.clone();
-                self.send(ToPage::Paired(Pairing { credential, session })).await
+                let context = &dashboard.browsers.context;
+                let session = context.credentials.session.clone();
+                let is_forwarded = context.socket.is_some();
+                self.send(ToPage::Paired(Pairing { credential, session, is_forwarded })).await
             }
             Err(why) => self.send(ToPage::Refused(why.to_string())).await.and(None),
         }
     }
 
-    async fn pair(&mut self, dashboard: &Dashboard) -> Option<super::pairing::Verdict> {
+    async fn pair(&mut self, dashboard: &Dashboard) -> Option<Verdict> {
         let attempt = match dashboard.pairer.begin().await {
             Ok(attempt) => attempt,
             Err(why) => return Some(Err(why)),
