@@ -51,11 +51,13 @@ pub struct Caller {
     pub stream: BufReader<Stream>,
     pub worker: mpsc::Sender<ToWorker>,
     pub pieces: mpsc::UnboundedReceiver<Piece>,
+    /// The worker has a whole request, and has not begun its response.
+    pub is_unanswered: bool,
 }
 
 impl Caller {
-    /// Serves until the caller hangs up or sends a bad frame.
-    pub async fn serve(mut self) -> Connection {
+    /// Serves until the caller hangs up or sends a bad frame, and says if it went unanswered.
+    pub async fn serve(mut self) -> (Connection, bool) {
         let ending = loop {
             if let Err(ending) = self.exchange().await {
                 break ending;
@@ -66,7 +68,7 @@ impl Caller {
         if let BadRequest::Refused(failure) = ending {
             refuse(self.stream.into_inner(), failure).await.ok();
         }
-        connection
+        (connection, self.is_unanswered)
     }
 
     async fn exchange(&mut self) -> Result<(), BadRequest> {
@@ -79,11 +81,13 @@ impl Caller {
                 break;
             }
         }
+        self.is_unanswered = true;
         loop {
             let piece = tokio::select! {
                 piece = self.pieces.recv() => piece.ok_or(BadRequest::Cut)?,
                 () = hung_up(&mut self.stream) => return Err(BadRequest::Cut),
             };
+            self.is_unanswered = false;
             self.stream.write_all(&piece.frames()).await?;
             if piece.last {
                 return Ok(());

@@ -30,6 +30,8 @@ const MAX_ID_CHARS: usize = 40;
 const OUTBOX_LENGTH: usize = 4;
 /// Accepting fails while file descriptors are short, and trying again at once would spin.
 const ACCEPT_RETRY: Duration = Duration::from_millis(50);
+/// How long the end waits for a caller that is idle or has stalled.
+const WIND_UP: Duration = Duration::from_millis(10);
 
 type Input = Box<dyn AsyncRead + Unpin>;
 type Output = Box<dyn AsyncWrite + Unpin + Send>;
@@ -76,7 +78,7 @@ async fn host(home: &Home) -> Outcome<()> {
             && send(&mut output, &message).await.is_ok()
         {}
     });
-    let relay = Relay {
+    let mut relay = Relay {
         home,
         worker,
         audit: audit::Writer::new(home),
@@ -84,9 +86,15 @@ async fn host(home: &Home) -> Outcome<()> {
         tasks: JoinSet::new(),
         last_connection: 0,
     };
-    relay.run(&listener, &mut inbox).await?;
+    let outcome = relay.run(&listener, &mut inbox).await;
+    drop(listener);
+    let unanswered = relay.wind_up().await;
+    if unanswered > 0 {
+        // A worker that was stopped took these commands' entries with it.
+        relay.audit.note_lost(&id, unanswered, "the extension went away during these commands");
+    }
     log::note(home, &format!("profile {id} disconnected"));
-    Ok(())
+    outcome
 }
 
 struct Relay<'a> {
@@ -95,16 +103,16 @@ struct Relay<'a> {
     audit: audit::Writer,
     /// These hold one piece each, as the worker waits for `Continue`.
     callers: HashMap<Connection, mpsc::UnboundedSender<Piece>>,
-    tasks: JoinSet<Connection>,
+    tasks: JoinSet<(Connection, bool)>,
     last_connection: Connection,
 }
 
 impl Relay<'_> {
-    async fn run(mut self, listener: &Listener, inbox: &mut Inbox) -> Outcome<()> {
+    async fn run(&mut self, listener: &Listener, inbox: &mut Inbox) -> Outcome<()> {
         loop {
             tokio::select! {
                 biased;
-                Some(Ok(connection)) = self.tasks.join_next() => {
+                Some(Ok((connection, _))) = self.tasks.join_next() => {
                     self.callers.remove(&connection);
                 }
                 message = receive(inbox) => match message? {
@@ -120,10 +128,17 @@ impl Relay<'_> {
                 },
             }
         }
-        // The answer to `kill` arrives together with the end of input, and is still owed.
-        self.callers.clear();
-        tokio::task::yield_now().await;
         Ok(())
+    }
+
+    /// Passes on the responses that came, and counts the requests that got none.
+    async fn wind_up(&mut self) -> u64 {
+        self.callers.clear();
+        let mut unanswered = 0;
+        while let Ok(Some(ended)) = tokio::time::timeout(WIND_UP, self.tasks.join_next()).await {
+            unanswered += u64::from(matches!(ended, Ok((_, true))));
+        }
+        unanswered
     }
 
     fn admit(&mut self, stream: Stream) {
@@ -139,7 +154,8 @@ impl Relay<'_> {
         let (sender, pieces) = mpsc::unbounded_channel();
         self.callers.insert(connection, sender);
         let stream = BufReader::new(stream);
-        self.tasks.spawn(Caller { connection, stream, worker, pieces }.serve());
+        self.tasks
+            .spawn(Caller { connection, stream, worker, pieces, is_unanswered: false }.serve());
     }
 
     fn deliver(&mut self, message: ToHost) {

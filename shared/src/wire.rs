@@ -116,7 +116,8 @@ pub enum ToWorker {
 pub enum ToHost {
     /// Always first. The id names the socket.
     Hello { id: String, version: String },
-    /// A piece of a response's JSON text. Its audit entry is written before it is passed on.
+    /// A piece of a response's JSON text. The first carries any audit entry, which is written before
+    /// the piece is passed on.
     Chunk { connection: Connection, text: String, last: bool, audit: Option<audit::Entry> },
     /// Something that no response carries, such as an edit in the popup.
     Audit { entry: audit::Entry },

@@ -52,6 +52,15 @@ impl Connection {
         waiting::until(|| self.ending().is_some()).await;
     }
 
+    /// Begins the response early. The host logs a gap for each that we never began.
+    pub async fn promise_no_entry(&self) {
+        let start =
+            ToHost::Chunk { connection: self.id, text: String::new(), last: false, audit: None };
+        if self.port.post(&start).is_ok() {
+            waiting::until(|| self.may_continue.take() || self.ending().is_some()).await;
+        }
+    }
+
     /// Sends a response no faster than the caller reads it.
     pub async fn respond(&self, response: &str, mut entry: Option<Entry>) {
         for (text, last) in wire::chunks(response) {

@@ -91,10 +91,17 @@ async fn run(connection: &Rc<Connection>, request: Request) -> (Outcome<Reply>, 
         Ok(call) => call,
         Err(failure) => return (Err(failure), Some(audit::entry(UNKNOWN_CALLER, &name))),
     };
+    // A dashboard's polling is no event.
+    let is_poll = matches!(call.command(), Command::Overview { .. });
+    if is_poll {
+        connection.promise_no_entry().await;
+    }
     let _at_work = call.command().tier().map(|_| attention::at_work());
 
     // Input that has begun is finished even for a caller that has gone, so no key stays down.
-    let abandoned = waiting::until(|| connection.ending().is_some() && !call.has_acted());
+    // A script may never end, and would keep the tab's turn.
+    let must_finish = || call.has_acted() && !call.command().runs_scripts();
+    let abandoned = waiting::until(|| connection.ending().is_some() && !must_finish());
     let running = waiting::within(call.request.timeout_ms(), commands::run(&call));
     let outcome = match waiting::unless(abandoned, running).await {
         Some(Some(outcome)) => outcome,
@@ -102,8 +109,6 @@ async fn run(connection: &Rc<Connection>, request: Request) -> (Outcome<Reply>, 
         None => Err(hung_up()),
     };
     call.finish().await;
-    // A dashboard's polling is no event.
-    let is_poll = matches!(call.command(), Command::Overview { .. });
     let entry = (!is_poll).then(|| call.audit_entry(&outcome));
     (outcome, entry)
 }

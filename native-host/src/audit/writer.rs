@@ -7,7 +7,10 @@ use std::{
 };
 
 use jiff::{Timestamp, ToSpan, civil::Date, tz::Offset};
-use reins_shared::audit::{Entry, FORMAT};
+use reins_shared::{
+    Millis,
+    audit::{Entry, FORMAT},
+};
 
 use super::{FILE_EXTENSION, GAP};
 use crate::{
@@ -26,7 +29,8 @@ pub struct Writer {
 
 /// Entries that could not be written.
 struct Gap {
-    first: Entry,
+    time: Millis,
+    browser: String,
     count: u64,
     cause: String,
 }
@@ -35,8 +39,8 @@ impl Gap {
     fn entry(&self) -> Entry {
         Entry {
             version: FORMAT,
-            time: self.first.time,
-            browser: self.first.browser.clone(),
+            time: self.time,
+            browser: self.browser.clone(),
             caller: "(host)".into(),
             command: GAP.into(),
             outcome: "io".into(),
@@ -63,10 +67,23 @@ impl Writer {
         );
         let gap = self.gap.get_or_insert_with(|| {
             log::note(&self.home, &warning);
-            Gap { first: entry.clone(), count: 0, cause: error.to_string() }
+            Gap {
+                time: entry.time,
+                browser: entry.browser.clone(),
+                count: 0,
+                cause: error.to_string(),
+            }
         });
         gap.count += 1;
         Err(warning)
+    }
+
+    /// Records entries that never arrived.
+    pub fn note_lost(&mut self, browser: &str, count: u64, cause: &str) {
+        let time = Timestamp::now().as_millisecond().unsigned_abs();
+        let gap = Gap { time, browser: browser.into(), count, cause: cause.into() };
+        // If this fails too, it is counted as lost.
+        self.append(&gap.entry()).ok();
     }
 
     fn close_gap(&mut self) -> io::Result<()> {
