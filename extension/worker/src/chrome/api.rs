@@ -107,6 +107,7 @@ pub struct TabFacts {
     pub pending_url: Option<String>,
     pub title: String,
     pub active: bool,
+    pub status: String,
     pub discarded: bool,
     pub frozen: bool,
 }

@@ -17,6 +17,7 @@ use crate::{
     waiting,
 };
 
+const HUNG_MS: u32 = 1000;
 const VIEWPORT_PIXELS: std::ops::RangeInclusive<u32> = 1..=10_000;
 
 fn report(permit: &Permit, verb: &str) -> Report {
@@ -28,7 +29,14 @@ pub async fn close(permit: &Permit) -> Outcome<Report> {
     let tab = permit.tab();
     let asks_first = || tab.session.borrow().is_asking_to_stay();
     permit.call().begin_acting();
-    waiting::unless(waiting::until(asks_first), chrome::close_tab(tab.id)).await.transpose()?;
+    let asked_first = async {
+        // The browser never gives up on a hung page that is being debugged, unless asked again.
+        if !waiting::soon(HUNG_MS, asks_first).await && tab.session.borrow().is_attached() {
+            chrome::close_tab(tab.id);
+        }
+        waiting::until(asks_first).await;
+    };
+    waiting::unless(asked_first, chrome::close_tab(tab.id)).await.transpose()?;
     waiting::until(|| tab.closed.get() || asks_first()).await;
     if !tab.closed.get() {
         debugger::require_no_dialog(permit)?;

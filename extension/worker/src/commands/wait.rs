@@ -71,6 +71,7 @@ async fn on_each_page<T>(permit: &Permit, wait: impl AsyncFn(&Permit) -> Outcome
             || seen != (tab.documents.changes(), store::revision()) || tab.closed.get();
         let page = permit.current_page().await?;
         page.check()?;
+        page::require_loaded(&page)?;
         match waiting::unless(waiting::until(has_changed), wait(&page)).await {
             Some(Err(failure))
                 if matches!(

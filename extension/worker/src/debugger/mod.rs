@@ -120,17 +120,25 @@ pub fn require_no_dialog(permit: &Permit) -> Outcome<()> {
     })
 }
 
-/// Work that the page has to answer. It ends early if a dialog opens or the tab closes.
+/// Work that the page has to answer. It ends early if a dialog opens, or the tab closes or crashes.
 pub async fn unless_stuck<T>(
     permit: &Permit,
     work: impl Future<Output = Outcome<T>>,
 ) -> Outcome<T> {
     let tab = permit.tab();
-    let stuck = waiting::until(|| tab.session.borrow().has_dialog() || tab.closed.get());
+    let crashes = tab.crashes.get();
+    let has_crashed = || tab.crashes.get() != crashes;
+    let stuck =
+        waiting::until(|| tab.session.borrow().has_dialog() || tab.closed.get() || has_crashed());
     match waiting::unless(stuck, work).await {
         Some(result) => result,
+        None if has_crashed() => Err(crashed()),
         None => require_no_dialog(permit).and(Err(tabs::gone(tab.id))),
     }
+}
+
+fn crashed() -> Failure {
+    Code::PageUnavailable.because("the tab has crashed — run `reins nav reload`")
 }
 
 fn explain(error: chrome::Error) -> Failure {
@@ -149,7 +157,7 @@ fn explain(error: chrome::Error) -> Failure {
             return Permit::page_changed();
         }
         if said.contains("crashed") {
-            return Code::PageUnavailable.because("the tab has crashed — run `reins nav reload`");
+            return crashed();
         }
         Code::CdpError.because(format!("the browser answered: {said}"))
     } else if error.says("of different extension") {

@@ -33,11 +33,19 @@ pub async fn enter(call: &Rc<Call>) -> Outcome<Permit> {
     let top = tab.top().await?;
     let need = if is_way_out(call, &tab, &top)? { Tier::Deny } else { tier };
     let permit = Permit::issue(call, &tab, top, need)?;
+    if needs_a_page(call.command()) {
+        crate::page::require_loaded(&permit)?;
+    }
     if tier == Tier::Full {
         guard::take(&permit).await?;
     }
     choice::note_use(&caller, tab.id);
     Ok(permit)
+}
+
+/// The debugger would wait for ever on a tab that has no page to answer it.
+fn needs_a_page(command: &Command) -> bool {
+    !matches!(command, Command::Nav(_) | Command::Close | Command::Focus)
 }
 
 /// An agent is never stranded: these need no tier on the page that they leave.

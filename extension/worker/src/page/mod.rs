@@ -50,11 +50,20 @@ pub async fn call_fenced<O: Harmless>(fence: &Fence, op: &O) -> Option<O::Answer
     crate::waiting::within(PATIENCE_MS, asking).await?.ok()?.ok()
 }
 
+pub fn require_loaded(permit: &Permit) -> Outcome<()> {
+    match permit.document().surface {
+        Surface::Discarded => Err(unavailable(Surface::Discarded)),
+        _ => Ok(()),
+    }
+}
+
 fn unavailable(surface: Surface) -> Failure {
     Code::PageUnavailable.because(match surface {
         Surface::Blank => "this tab is blank — go somewhere with `reins nav URL`",
         Surface::Error => "this tab shows the browser's error page — try `reins nav reload`",
-        Surface::Discarded => "the browser has unloaded this tab — load it with `reins nav reload`",
+        Surface::Discarded => {
+            "this tab has crashed or was unloaded — load it with `reins nav reload`"
+        }
         _ => "the browser keeps extensions out of this page — use another tab",
     })
 }

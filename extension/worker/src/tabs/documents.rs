@@ -28,6 +28,7 @@ pub enum Surface {
     /// An empty page that no site made.
     Blank,
     Error,
+    /// It has no page: the browser has dropped it, or it has crashed.
     Discarded,
     /// One of the browser's own pages, where extensions cannot run.
     Closed,
@@ -151,7 +152,7 @@ async fn describe_top(facts: &TabFacts, frame: Option<&FrameFacts>) -> Document 
         url,
     };
     let is_inherited = Place::is_inherited(&document.url);
-    if facts.discarded || (facts.frozen && is_inherited) {
+    if facts.discarded || facts.status == "unloaded" || (facts.frozen && is_inherited) {
         document.surface = Surface::Discarded;
         if is_inherited {
             document.place = Place::Unknown;

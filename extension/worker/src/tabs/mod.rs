@@ -32,6 +32,7 @@ pub struct Tab {
     /// The guarded tab whose page opened it.
     pub opener: Cell<Option<TabId>>,
     pub closed: Cell<bool>,
+    pub crashes: Cell<u32>,
     pub documents: Documents,
     pub progress: RefCell<Progress>,
     pub session: RefCell<debugger::Session>,

@@ -138,6 +138,10 @@ fn on_simple_event(tab: &Tab, source: &Debuggee, event: &str, fields: Fields) {
         }
         "frameRequestedNavigation" if is_top => progress.note(Happening::Leaving),
         "frameStoppedLoading" if is_top => progress.on_stopped(),
+        "targetCrashed" if source.session_id.is_none() => {
+            tab.crashes.update(|crashes| crashes + 1);
+            tab.documents.forget();
+        }
         "windowOpen" => progress.note(Happening::Opening),
         "downloadWillBegin" => progress.note(Happening::Download { url: fields.url }),
         "javascriptDialogOpening" => {
