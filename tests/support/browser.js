@@ -157,7 +157,11 @@ export class Browser {
 
   /** Opens the toolbar popup over the active tab. Close it when done, or use `inPopup`. */
   async popup() {
-    await until(() => this.inWorker("chrome.action.openPopup().then(() => true)"));
+    const open = `chrome.windows.getLastFocused()
+      .then(({ id }) => chrome.windows.update(id, { focused: true }))
+      .then(() => chrome.action.openPopup())
+      .then(() => true)`;
+    await until(() => this.inWorker(open), { what: "the popup to open" });
     const popup = await Page.attach(this.chromium, await this.#targetAt("popup.html"));
     await until(() => popup.text());
     return popup;

@@ -33,6 +33,7 @@ export class Chromium extends EventEmitter {
       ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
       "--remote-debugging-pipe",
       "--no-first-run",
+      "--hide-crash-restore-bubble",
       "--no-default-browser-check",
       `--user-data-dir=${profile}`,
     ];
