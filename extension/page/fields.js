@@ -126,7 +126,7 @@ function compareFilled(field, value, kept) {
   const shown = isSecret(field) ? "something else" : quote(kept);
   /** @param {string} text */
   const essence = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-  if (essence(kept) === essence(value) && (essence(value) || !value))
+  if (essence(value) ? essence(kept).includes(essence(value)) : !value && !essence(kept))
     return isSecret(field) ? "reformatted by the page" : `reformatted by the page as ${shown}`;
   throw new Failure(
     "no_effect",
@@ -142,6 +142,9 @@ function prepareInsert(element, value) {
   // An editor may swap the element for another inside its host.
   const host = /** @type {HTMLElement} */ (lineage(element).find(isEditingHost) ?? element);
   return () => {
+    // After inserting several lines, the browser leaves the caret short of the end.
+    if (value.includes("\n") && focusedElement() === host)
+      getSelection()?.modify("move", "forward", "documentboundary");
     if (bare(element).isConnected) compareFilled(element, squash(value), squash(bare(element).innerText));
     else if (bare(host).isConnected && !squash(bare(host).innerText).includes(squash(value)))
       compareFilled(host, value, bare(host).innerText);

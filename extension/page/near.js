@@ -47,7 +47,7 @@ function nearText({ node, role }) {
     }
     for (const side of sides) {
       let sibling = bare(element)[side];
-      for (let seen = 0; sibling && !isField(sibling) && seen < NEAR_SIBLINGS; seen++) {
+      for (let seen = 0; sibling && !holdsField(sibling) && seen < NEAR_SIBLINGS; seen++) {
         const text = captionText(sibling);
         if (text) return text;
         sibling = bare(sibling)[side];
@@ -64,3 +64,7 @@ function captionText(node) {
     ? ""
     : wordsOf(node);
 }
+
+/** Text beyond another field is that field's caption. @param {Node} node */
+const holdsField = (node) =>
+  isField(node) || (node instanceof Element && bare(node).querySelector("input, textarea, select") !== null);

@@ -19,12 +19,17 @@ function swallow(event) {
   event.stopImmediatePropagation();
 }
 
+/** The browser counts a press only once it has drawn the result. */
+const PRESS_COUNT_FRAMES = 12;
+const countPresses = () => performance.eventCounts.get("mousedown") ?? 0;
+
 class PointerCheck {
   /** @type {"waiting" | "hit" | "missed"} */
   outcome = "waiting";
   /** The click went elsewhere, too late to be stopped. */
   strayed = false;
   #released = false;
+  #pressesBefore = countPresses();
   #armedAt = performance.now();
   #disarmed = new AbortController();
 
@@ -74,6 +79,20 @@ class PointerCheck {
     return (
       isRendered(this.target) && !surfacesOf(this.target).some((surface) => surrounds(rectOf(surface), point))
     );
+  }
+
+  /** Whether the gesture is known to have had no effect, so that it is safe to make again. */
+  async missed() {
+    // A listener that the page added first can hide a press from us, but not from the browser's count.
+    for (
+      let frame = 0;
+      this.outcome === "waiting" && this.gesture !== "hover" && frame < PRESS_COUNT_FRAMES;
+      frame++
+    ) {
+      await nextFrame();
+      if (countPresses() > this.#pressesBefore) this.outcome = "hit";
+    }
+    return this.outcome !== "hit";
   }
 
   disarm() {

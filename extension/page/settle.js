@@ -121,7 +121,7 @@ async function settle({ patience }) {
   if (!attempt) return { before: [], after: [] };
   attempt.pointer?.disarm();
   // After the attempt has lapsed a press may have landed unseen, and must not be sent again.
-  if (attempt.pointer && attempt.pointer.outcome !== "hit" && !attempt.signal.aborted)
+  if (attempt.pointer && !attempt.signal.aborted && (await attempt.pointer.missed()))
     return { before: [], after: [], missed: true };
   const deadline = performance.now() + patience;
   // A form is sent, and a new address announced, in a later task.

@@ -65,6 +65,22 @@ test("a cover that appears as the pointer arrives does not get the click", async
   assert.deepEqual(await tab.evaluate("clicks"), []);
 });
 
+test("a page that keeps every mouse event to itself is clicked once", async (t) => {
+  const tab = await visit(
+    t,
+    `${RECORDER}<button id=go>Go</button><script>
+      for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+        addEventListener(type, (event) => {
+          event.stopImmediatePropagation();
+          if (type === "click") clicks.push(event.target.id);
+        }, true);
+      }
+    </script>`,
+  );
+  await tab.ok("click", "--selector", "#go");
+  assert.deepEqual(await tab.evaluate("clicks"), ["go"]);
+});
+
 test("a click on a card avoids the button in its middle", async (t) => {
   const tab = await visit(
     t,
