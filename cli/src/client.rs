@@ -132,10 +132,10 @@ fn read_response(stream: &mut impl Read) -> io::Result<Vec<u8>> {
         if length > MAX_RESPONSE_BYTES - start {
             return Err(io::ErrorKind::InvalidData.into());
         }
-        if stream.take(length as u64).read_to_end(&mut response)? < length {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        if let Some([WARNING_MARK, warning @ ..]) = response.get(start..) {
+        response.resize(start + length, 0);
+        let (_, frame) = response.split_at_mut(start);
+        stream.read_exact(frame)?;
+        if let [WARNING_MARK, warning @ ..] = frame {
             output::warn(&String::from_utf8_lossy(warning));
             response.truncate(start);
         }
