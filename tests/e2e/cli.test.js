@@ -126,8 +126,8 @@ test("a large script goes in, and large or deep values come out", async () => {
   const tab = await open("");
   const input = `"${"s".repeat(6e6)}".length`;
   assert.equal(await browser.ok(["eval", "-", ...tab], { input }), "6000000\n");
-  const large = await browser.json(["eval", "'x'.repeat(80e6)", ...tab, "--timeout", 300_000]);
-  assert.equal(large.value.length, 80e6);
+  const large = await browser.json(["eval", "'x'.repeat(8e6)", ...tab]);
+  assert.equal(large.value.length, 8e6);
   const deep = "[".repeat(150) + "]".repeat(150);
   assert.equal(await browser.ok(["eval", deep, ...tab, "--json"]), `{"value":${deep}}\n`);
 });

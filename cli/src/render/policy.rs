@@ -23,9 +23,10 @@ fn rules(out: &mut dyn Write, heading: &str, rules: &[RuleInfo]) -> io::Result<(
 }
 
 fn layers(out: &mut dyn Write, layers: &[Layer]) -> io::Result<()> {
-    layers
-        .iter()
-        .try_for_each(|layer| line(out, "  ", &format!("{}: {}", layer.source, layer.scope)))
+    layers.iter().try_for_each(|Layer { source, scope }| {
+        // One layer's "on" would read as a grant beside another's "off".
+        line(out, "  ", format!("{source}: {scope}").trim_end_matches("; scripts on"))
+    })
 }
 
 pub fn info(out: &mut dyn Write, info: &PolicyInfo) -> io::Result<()> {
