@@ -11,7 +11,7 @@ use reins_shared::{
 
 use crate::{args::Common, config::Settings};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Context {
     pub credentials: Credentials,
     pub browser: Option<String>,
