@@ -116,6 +116,10 @@ fn normalise(text: &str) -> Option<Pattern> {
     if authority.contains(char::is_whitespace) || (pasted.is_none() && authority.contains('@')) {
         return None;
     }
+    // With a slash missing, `https:/a.com` would be the host "https".
+    if authority.ends_with(':') {
+        return None;
+    }
     let wildcard = authority.strip_prefix("*.");
     let (site, port) = parse_authority(wildcard.unwrap_or(authority))?;
 

@@ -27,6 +27,9 @@ impl Entry {
             (Self::Pattern(pattern), Some(_)) if pattern.parts().1 == Reach::Subdomains => {
                 Err(PatternError::WildcardOrigin(crate::text::excerpt(text)))
             }
+            (Self::Pattern(pattern), Some(site)) if pattern.parts().0 != site.host => {
+                Err(PatternError::Malformed(crate::text::excerpt(text)))
+            }
             (_, Some(site)) => Ok(Self::Origin(site)),
             (_, None) => Ok(entry),
         }
