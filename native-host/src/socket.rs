@@ -67,7 +67,7 @@ mod platform {
 
     /// Connects to a host's socket. Calls on the stream block.
     pub fn connect(path: &Path) -> io::Result<Stream> {
-        with_address(path, |name| Stream::connect(name))
+        with_address(path, Stream::connect)
     }
 
     pub fn listen(path: &Path) -> io::Result<Listener> {
