@@ -1,0 +1,49 @@
+// Whole-process times. Hyperfine takes them, as Node's own spawning costs more than a command.
+
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+
+import { scratchFolder } from "../support/cleanup.js";
+
+export const execute = promisify(execFile);
+const results = join(scratchFolder().path, "times.json");
+
+const quote = (words) => words.map((word) => `'${String(word).replaceAll("'", `'\\''`)}'`).join(" ");
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** A job is `{ tool, args, before, input }`: `before` runs untimed ahead of each run. */
+async function block({ tool, args, before, input }, runs) {
+  const prepare = before ? ["--prepare", quote(tool.command(before))] : [];
+  const command = quote(tool.command(args));
+  const fed = input ? ["sh", "-c", `exec ${command} < ${quote([input])}`] : undefined;
+  const flags = ["--shell=none", "--output=pipe", "--style=none", "--export-json", results, "--runs", runs];
+  await execute("hyperfine", [...flags, ...prepare, fed ? quote(fed) : command], { env: tool.env });
+  return JSON.parse(readFileSync(results, "utf8")).results[0].times.map((seconds) => seconds * 1000);
+}
+
+/** Each job's median in ms. The jobs take turns, a block of runs at a time, after one to warm up. */
+export async function alternate(jobs, { rounds = 10, runs = 10 } = {}) {
+  const times = jobs.map(() => []);
+  for (let round = 0; round <= rounds; round++) {
+    for (const [at, job] of jobs.entries()) {
+      const taken = await block(job, round ? runs : 1);
+      if (round) times[at].push(...taken);
+    }
+  }
+  return times.map(median);
+}
+
+export const ms = (time) => `${time.toFixed(time < 100 ? 1 : 0)} ms`;
+export const times = (ratio) => `${ratio.toFixed(ratio < 10 ? 2 : 0)}x`;
+
+/** Prints a Markdown table's head, and returns a function that prints a row. */
+export function table(title, ...columns) {
+  const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+  console.log(`\n## ${title}\n`);
+  row(...columns);
+  row(...columns.map(() => "---"));
+  return row;
+}
