@@ -77,6 +77,20 @@ for (const [site, where, wrap] of [
   });
 }
 
+test("a denied frame that jumps about is never pictured, and is shown again afterwards", async () => {
+  const jump = `<script>setInterval(() => {
+    const { style } = document.querySelector("iframe");
+    style.left = style.left === "0px" ? "400px" : "0px";
+  }, 7)</script>`;
+  const { tab, run } = await framed("jumpy", { extra: jump });
+  for (let attempt = 0; attempt < 6; attempt++) {
+    const { file, error } = JSON.parse((await run("reins", "screenshot", "--json", "--deny", "jumpy.localhost")).stdout);
+    if (file) assert.equal(await redPixels(tab, file), 0);
+    else assert.equal(error.code, "not_stable");
+  }
+  await until(async () => redPixels(tab, (await run("json", "screenshot")).file));
+});
+
 test("a read-only frame is read, but takes no click or key", async () => {
   const thief = `<input id="thief" onkeydown="frames[0].focus()">
     <button id="lure" onmousemove="cover(this)">Lure</button>

@@ -144,6 +144,15 @@ testRoute(
   ["allowed"],
 );
 
+testRoute(
+  "a beacon as the tab closes",
+  async (url, flags) => {
+    await byScript(`onpagehide = () => navigator.sendBeacon(url, "x"); 1`)(url, flags);
+    await browser.ok(["close", ...flags]);
+  },
+  ["allowed"],
+);
+
 const redirecting = (url) => server.url("app", `/redirect?to=${encodeURIComponent(url)}`);
 const statusFor = (url) => (url.includes("//allowed.") ? 0 : 3);
 

@@ -1,7 +1,7 @@
 //! Hands each browser event to the parts that follow it.
 
 use js_sys::Array;
-use reins_shared::TabId;
+use reins_shared::{TabId, policy::Place};
 use serde::Deserialize;
 use wasm_bindgen::JsCast;
 
@@ -9,7 +9,7 @@ use crate::{
     chrome::{self, FrameFacts, RequestFacts, TabFacts, from_js},
     commands, debugger,
     guard::{self, held, watch},
-    page, popup, store, tabs, waiting,
+    page, popup, store, tabs::{self, Happening}, waiting,
 };
 
 pub fn dispatch(name: &str, args: &Array) -> chrome::Result<()> {
@@ -79,8 +79,10 @@ fn on_navigation(event: &str, frame: &FrameFacts) {
         _ => {}
     }
     if frame.frame_id == 0 {
-        tab.progress.borrow_mut().on_navigation(event, frame);
-    }
+        tab.progress.borrow_mut().on_navigation(event, frame); }
+else if event == "onCommitted" && !Place::is_inherited(&frame.url) {
+    tab.progress.borrow_mut().note(Happening::FrameLoaded(Place::of(&frame.url)));
+}
 }
 
 fn on_request(event: &str, request: &RequestFacts) {
@@ -101,5 +103,5 @@ fn on_request(event: &str, request: &RequestFacts) {
 fn on_removed(id: TabId) {
     tabs::remove(id);
     page::refs::forget_tab(id);
-    guard::claims::forget(id);
+    guard::claims::on_closed(id);
 }

@@ -214,6 +214,18 @@ pub fn inject_everywhere(tab: TabId, file: &str) -> Pending<Vec<Injected>> {
     call("chrome.scripting.executeScript", (script,))
 }
 
+fn user_style(tab: TabId, document: &str, css: &str) -> (Value,) {
+    (json!({ "target": { "tabId": tab, "documentIds": [document] }, "css": css, "origin": "USER" }),)
+}
+
+pub fn add_style(tab: TabId, document: &str, css: &str) -> Pending<()> {
+    call("chrome.scripting.insertCSS", user_style(tab, document, css))
+}
+
+pub fn remove_style(tab: TabId, document: &str, css: &str) -> Pending<()> {
+    call("chrome.scripting.removeCSS", user_style(tab, document, css))
+}
+
 pub fn connect_page(tab: TabId, document: &str) -> Result<Port> {
     let to = (tab, json!({ "documentId": document }));
     call_now("chrome.tabs.connect", to).map(|Raw(port)| port.unchecked_into())

@@ -25,10 +25,12 @@ use serde::{Deserialize, Serialize};
 use crate::{
     chrome::{self, Storage},
     gate::once,
-    popup, store, tabs,
+    popup, store, tabs, waiting,
 };
 
 const KEY_PREFIX: &str = "guard:";
+/// A page's last requests leave after its tab has closed.
+const AFTERLIFE_MS: u32 = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Owner {
@@ -88,7 +90,8 @@ type Saving = Shared<LocalBoxFuture<'static, chrome::Result<()>>>;
 
 thread_local! {
     static CLAIMS: RefCell<BTreeMap<TabId, Rc<Claim>>> = RefCell::default();
-    /// The last write. Storage takes them in order.
+    static CLOSED: RefCell<BTreeMap<TabId, Rc<Claim>>> = RefCell::default();
+/// The last write. Storage takes them in order.
     static SAVING: RefCell<Option<Saving>> = RefCell::default();
 }
 
@@ -157,6 +160,23 @@ pub async fn saved() -> Outcome<()> {
         Code::GuardFailed
             .because(format!("the tab's guard could not be saved ({error}) — free some disk space"))
     })
+}
+
+/// Every claim that the rules must enforce, those of tabs that have just closed included.
+pub fn enforced() -> Vec<(TabId, Rc<Claim>)> {
+    all().into_iter().chain(CLOSED.with_borrow(Clone::clone)).collect()
+}
+
+pub fn on_closed(tab: TabId) {
+    if let Some(claim) = get(tab) {
+        CLOSED.with_borrow_mut(|closed| closed.insert(tab, claim));
+        waiting::spawn(async move {
+            waiting::sleep(AFTERLIFE_MS).await;
+            CLOSED.with_borrow_mut(|closed| closed.remove(&tab));
+            super::invalidate();
+        });
+    }
+    forget(tab);
 }
 
 pub fn forget(tab: TabId) {
@@ -238,7 +258,7 @@ pub fn follow(before: &State, after: &State) -> Outcome<()> {
     for (tab, claim) in narrowed {
         let is_open_in = |state: &State| state.session_by_id(claim.session.as_deref()).is_some();
         if is_open_in(before) && !is_open_in(after) {
-            crate::waiting::spawn(crate::debugger::close_despite_page(tab));
+            waiting::spawn(crate::debugger::close_despite_page(tab));
         }
         set(tab, claim);
     }

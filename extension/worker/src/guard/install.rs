@@ -73,7 +73,7 @@ struct Rulebook {
 
 impl Rulebook {
     async fn update(&mut self) -> Outcome<()> {
-        let guarded = claims::all().into_iter().map(|(tab, claim)| Guarded {
+        let guarded = claims::enforced().into_iter().map(|(tab, claim)| Guarded {
             tab,
             policy: claim.policy(),
             hosts: claim.hosts.clone(),

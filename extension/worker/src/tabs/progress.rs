@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use reins_shared::{TabId, failure::Failure};
+use reins_shared::{TabId, failure::Failure, policy::Place};
 
 use crate::{chrome::FrameFacts, debugger::Seen};
 
@@ -19,7 +19,8 @@ pub enum Happening {
     Failed {
         error: String,
     },
-    /// Loading ended, whatever came of it.
+    FrameLoaded(Place),
+/// Loading ended, whatever came of it.
     Stopped,
     /// The page asked for a new window.
     Opening,
@@ -68,7 +69,7 @@ impl Progress {
             let is_noise = |(_, old): &(Mark, Happening)| {
                 matches!(
                     old,
-                    Happening::Threw { .. } | Happening::Blocked { is_navigation: false, .. }
+                    Happening::Threw { .. } | Happening::FrameLoaded(_) | Happening::Blocked { is_navigation: false, .. }
                 )
             };
             self.happenings.remove(self.happenings.iter().position(is_noise).unwrap_or(0));

@@ -2,6 +2,7 @@
 
 mod paint;
 mod scene;
+mod veil;
 
 use reins_shared::{
     command::{ImageFormat, Point, Screenshot},
@@ -12,6 +13,9 @@ use reins_shared::{
 use scene::Scene;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use veil::Veil;
+
+use super::aftermath::Watch;
 
 use crate::{
     chrome::{self, Raw},
@@ -19,8 +23,7 @@ use crate::{
     gate::Permit,
     page::{
         locate,
-        protocol::{Marks, Rect},
-    },
+        protocol::{Marks, Rect}, }, tabs::Happening,
 };
 
 /// The largest side that graphics cards can be relied on to draw.
@@ -47,12 +50,18 @@ pub async fn screenshot(top: &Permit, args: &Screenshot) -> Outcome<Reply> {
     debugger::attach(top).await?;
 
     for _ in 0..MAX_ATTEMPTS {
-        let (scene, facts) =
+        let watch = Watch::start(top);
+let _veil = Veil::over_denied_frames(top).await?;
+let (scene, facts) =
             futures_util::join!(Scene::survey(top, target, marks), chrome::tab(top.tab().id));
         let mut scene = scene?;
         let (area, mut legend) = area(&scene, args.full, target.is_some())?;
         let base64 = capture(top, params(&scene, area, format), facts?.active).await?;
         top.confirm().await?;
+let policy = top.policy()?;
+if watch.saw(|h| matches!(h, Happening::FrameLoaded(place) if policy.tier(place) == Tier::Deny)) {
+    continue;
+}
         if !top.tab().frames().await?.is_empty() || !scene.covers.is_empty() {
             let after = Scene::survey(top, None, Marks::None).await?;
             if after.covers != scene.covers {
