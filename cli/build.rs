@@ -47,7 +47,9 @@ fn main() -> Result<()> {
         return Ok(());
     }
 
-    let bundles = out.join("bundles");
+    link_statically(&out.join("static"))?;
+
+let bundles = out.join("bundles");
     if bundles.exists() {
         fs::remove_dir_all(&bundles)?;
     }
@@ -72,6 +74,29 @@ fn main() -> Result<()> {
         code.push_str("];\n");
     }
     Ok(fs::write(out.join("embedded.rs"), code)?)
+}
+
+/// Loading shared libraries and relocating take a quarter of a command's time, so a release build
+/// for GNU/Linux does neither. `crt-static` would also apply to the procedural macros and break
+/// them; here linker scripts stand in for the shared libraries that `rustc` asks for.
+fn link_statically(scripts: &Path) -> Result<()> {
+    let target = env::var("TARGET")?;
+    if env::var("PROFILE")? != "release" || !target.ends_with("linux-gnu") || target != env::var("HOST")? {
+        return Ok(());
+    }
+    let linker = env::var("RUSTC_LINKER").unwrap_or("cc".into());
+    let libc = Command::new(linker).arg("-print-file-name=libc.a").output()?.stdout;
+    if !Path::new(String::from_utf8(libc)?.trim()).is_absolute() {
+        return Ok(());
+    }
+    fs::create_dir_all(scripts)?;
+    for name in ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"] {
+        let archives = "-l:libm.a -l:libutil.a -l:librt.a -l:libdl.a -l:libpthread.a -l:libc.a";
+        fs::write(scripts.join(format!("lib{name}.so")), format!("GROUP({archives} -lgcc_eh -lgcc)"))?;
+    }
+    println!("cargo::rustc-link-search={}", scripts.display());
+    println!("cargo::rustc-link-arg=-static\ncargo::rustc-link-arg=-no-pie");
+    Ok(())
 }
 
 fn has_wasm_target() -> Result<bool> {

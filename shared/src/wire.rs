@@ -23,6 +23,8 @@ pub const MAX_REQUEST_BYTES: usize = 64 << 20;
 pub const MAX_RESPONSE_BYTES: usize = 256 << 20;
 /// Escaped as JSON this grows at most sixfold, which fits Chrome's 1 MiB limit on the host.
 pub const CHUNK_BYTES: usize = 160 << 10;
+/// Chrome would take more, but this is what the host holds for a caller that has stalled.
+const RESPONSE_CHUNK_BYTES: usize = 512 << 10;
 pub const DEFAULT_TIMEOUT_MS: u32 = 30_000;
 
 /// Who is calling, and the limits that they put on themselves.
@@ -47,6 +49,9 @@ pub struct Request {
     /// Skip the report of what changed.
     #[serde(default)]
     pub quiet: bool,
+    /// The reply will be shown as text, so a snapshot can leave out its list of refs.
+    #[serde(default)]
+    pub as_text: bool,
 }
 
 impl Request {
@@ -58,6 +63,7 @@ impl Request {
             tab: None,
             timeout: None,
             quiet: false,
+            as_text: false,
         }
     }
 
@@ -123,12 +129,12 @@ pub enum ToHost {
     Audit { entry: audit::Entry },
 }
 
-/// Splits text into pieces of at most [`CHUNK_BYTES`], and says of each whether it is the last.
+/// Splits a response into pieces, and says of each whether it is the last.
 pub fn chunks(text: &str) -> impl Iterator<Item = (&str, bool)> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest?;
-        let (piece, after) = text.split_at(text.floor_char_boundary(CHUNK_BYTES));
+        let (piece, after) = text.split_at(text.floor_char_boundary(RESPONSE_CHUNK_BYTES));
         rest = Some(after).filter(|after| !after.is_empty());
         Some((piece, rest.is_none()))
     })
@@ -140,10 +146,10 @@ mod tests {
 
     #[test]
     fn chunks_keep_characters_whole_and_mark_the_last() {
-        let text = "€".repeat(CHUNK_BYTES);
+        let text = "€".repeat(RESPONSE_CHUNK_BYTES);
         let (pieces, lasts): (Vec<_>, Vec<_>) = chunks(&text).unzip();
         assert_eq!(pieces.concat(), text);
-        assert!(pieces.iter().all(|piece| piece.len() <= CHUNK_BYTES));
+        assert!(pieces.iter().all(|piece| piece.len() <= RESPONSE_CHUNK_BYTES));
         assert_eq!(lasts, [false, false, false, true]);
         assert_eq!(chunks("").collect::<Vec<_>>(), [("", true)]);
     }

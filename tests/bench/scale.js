@@ -41,7 +41,7 @@ export async function scale() {
       const changes = [];
       for (const command of commands) {
         const jobs = [base, grown].map((tool) => ({ tool, args: [...command, ...tool.tab] }));
-        changes.push(change(...(await alternate(jobs, { rounds: 15 }))));
+        changes.push(change(...(await alternate(jobs, 151))));
       }
       row(`${size.toLocaleString("en")} ${what}`, ...changes);
     }
@@ -52,7 +52,7 @@ export async function scale() {
   for (const rows of [500, 5000]) {
     await base.run("nav", tableOf(rows));
     const jobs = [["snapshot", "--all"], ["snapshot"]].map((args) => ({ tool: base, args }));
-    row(rows.toLocaleString("en"), ...(await alternate(jobs, { rounds: 3, runs: 3 })).map(ms));
+    row(rows.toLocaleString("en"), ...(await alternate(jobs, 9)).map(ms));
   }
   await base.close();
   await pageLoads();

@@ -14,23 +14,23 @@ const quote = (words) => words.map((word) => `'${String(word).replaceAll("'", `'
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** A job is `{ tool, args, before, input }`: `before` runs untimed ahead of each run. */
-async function block({ tool, args, before, input }, runs) {
+/** A job is `{ tool, args, before, input }`: `before` runs untimed ahead of it. */
+async function timeOnce({ tool, args, before, input }) {
   const prepare = before ? ["--prepare", quote(tool.command(before))] : [];
   const command = quote(tool.command(args));
   const fed = input ? ["sh", "-c", `exec ${command} < ${quote([input])}`] : undefined;
-  const flags = ["--shell=none", "--output=pipe", "--style=none", "--export-json", results, "--runs", runs];
+  const flags = ["--shell=none", "--output=pipe", "--style=none", "--export-json", results, "--runs=1"];
   await execute("hyperfine", [...flags, ...prepare, fed ? quote(fed) : command], { env: tool.env });
-  return JSON.parse(readFileSync(results, "utf8")).results[0].times.map((seconds) => seconds * 1000);
+  return JSON.parse(readFileSync(results, "utf8")).results[0].times[0] * 1000;
 }
 
-/** Each job's median in ms. The jobs take turns, a block of runs at a time, after one to warm up. */
-export async function alternate(jobs, { rounds = 10, runs = 10 } = {}) {
+/** Each job's median in ms. The jobs take turns run by run, after a tenth as many to warm up. */
+export async function alternate(jobs, runs) {
   const times = jobs.map(() => []);
-  for (let round = 0; round <= rounds; round++) {
+  for (let run = -Math.ceil(runs / 10); run < runs; run++) {
     for (const [at, job] of jobs.entries()) {
-      const taken = await block(job, round ? runs : 1);
-      if (round) times[at].push(...taken);
+      const time = await timeOnce(job);
+      if (run >= 0) times[at].push(time);
     }
   }
   return times.map(median);

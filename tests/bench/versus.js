@@ -10,8 +10,8 @@ import { alternate, median, ms, table, times } from "./timing.js";
 import { startPeer, startReins } from "./tools.js";
 
 const scratch = scratchFolder().path;
-const SLOW = { rounds: 3, runs: 1 };
-const MEDIUM = { rounds: 5, runs: 3 };
+const SLOW = 5;
+const MEDIUM = 11;
 const words = (line) => line.split(" ");
 
 function saved(name, text) {
@@ -24,9 +24,9 @@ async function withBoth(run) {
   await ours.run("open", form);
   const visit = (url) => Promise.all([ours.run("nav", url), peer.run("open", url)]);
   /** Each side is a command line, or `{ args, before, input }`. Returns both medians. */
-  const race = (ourJob, peerJob, options) => {
+  const race = (ourJob, peerJob, runs = 151) => {
     const job = (tool, given) => ({ tool, ...(given.args ? given : { args: words(given) }) });
-    return alternate([job(ours, ourJob), job(peer, peerJob)], options);
+    return alternate([job(ours, ourJob), job(peer, peerJob)], runs);
   };
   await run({ ours, peer, visit, race }).finally(() => Promise.all([ours.close(), peer.close()]));
 }
@@ -54,10 +54,10 @@ export const targets = () =>
       refill("fill --selector #name --value old", "fill --selector #name --value Ada"),
       refill("fill #name old", "fill #name Ada"),
     );
-    await measure("`screenshot`", 1.1, `screenshot --out ${picture}`, `screenshot ${picture}`, { runs: 4 });
+    await measure("`screenshot`", 1.1, `screenshot --out ${picture}`, `screenshot ${picture}`, 41);
     await visit(`${docs}std/vec/struct.Vec.html`);
     await measure("`snapshot --all`, `Vec` page", 10, "snapshot --all", "snapshot", SLOW);
-    await measure("`text --all`, `Vec` page", 0.9, "text --all", "get text body", { runs: 3 });
+    await measure("`text --all`, `Vec` page", 0.9, "text --all", "get text body", 31);
     const mean = ratios.reduce((product, ratio) => product * ratio) ** (1 / ratios.length);
     row("**Geometric mean**", "", "", `**${times(mean)}**`, `2x${mean < 2 ? " (missed)" : ""}`);
     await measure("`snapshot` as each defaults, `Vec` page", 50, "snapshot", "snapshot", SLOW);
@@ -67,7 +67,7 @@ export const commands = () =>
   withBoth(async ({ visit, race }) => {
     const row = table("Other commands and pages", "Command", "reins", "agent-browser", "Faster by");
     const measure = async (name, ...jobs) => {
-      const [ours, peer] = await race(jobs[0], jobs[1], jobs[2] ?? { rounds: 5, runs: 6 });
+      const [ours, peer] = await race(jobs[0], jobs[1], jobs[2] ?? 31);
       row(name, ms(ours), ms(peer), times(peer / ours));
     };
     const after = (before, args) => ({ before: words(before), args: words(args) });
@@ -113,8 +113,8 @@ export const commands = () =>
     }
     await visit(form);
     await measure("`resize`", after("resize --width 800 --height 600", "resize --width 900 --height 700"), after("set viewport 800 600", "set viewport 900 700"));
-    await measure("`open`, which also gives a snapshot", `open ${form}`, `tab new ${form}`, { rounds: 5, runs: 1 });
-    await measure("`close`", after(`open ${form}`, "close"), after(`tab new ${form}`, "tab close"), { rounds: 5, runs: 1 });
+    await measure("`open`, which also gives a snapshot", `open ${form}`, `tab new ${form}`, MEDIUM);
+    await measure("`close`", after(`open ${form}`, "close"), after(`tab new ${form}`, "tab close"), MEDIUM);
   });
 
 /** Adds two todos, ticks one and renames one. Each tool batches all that it can. */

@@ -9,12 +9,20 @@ use crate::{
     chrome::{self, FrameFacts, RequestFacts, TabFacts, from_js},
     commands, debugger,
     guard::{self, held, watch},
-    page, popup, store, tabs::{self, Happening}, waiting,
+    page, popup, store,
+    tabs::{self, Happening, strip},
+    waiting,
 };
 
 pub fn dispatch(name: &str, args: &Array) -> chrome::Result<()> {
     let first = args.get(0);
-    match name.split_once('.').unwrap_or_default() {
+    let event = name.split_once('.').unwrap_or_default();
+    match event {
+        ("tabs", "onUpdated") | ("webNavigation", _) => strip::on_tab_changed(),
+        ("tabs" | "windows", _) => strip::on_rearranged(),
+        _ => {}
+    }
+    match event {
         ("debugger", "onEvent") => {
             debugger::on_event(&from_js(first)?, &from_js::<String>(args.get(1))?, args.get(2))?;
         }
@@ -48,7 +56,7 @@ pub fn dispatch(name: &str, args: &Array) -> chrome::Result<()> {
                 popup::refresh();
             }
         }
-        ("tabs", "onActivated") | ("windows", _) => tabs::choice::forget_active(),
+
         ("runtime", "onConnect") => popup::on_connect(first.unchecked_into()),
         ("storage", _) => waiting::spawn(async {
             store::read_managed().await;
@@ -79,10 +87,10 @@ fn on_navigation(event: &str, frame: &FrameFacts) {
         _ => {}
     }
     if frame.frame_id == 0 {
-        tab.progress.borrow_mut().on_navigation(event, frame); }
-else if event == "onCommitted" && !Place::is_inherited(&frame.url) {
-    tab.progress.borrow_mut().note(Happening::FrameLoaded(Place::of(&frame.url)));
-}
+        tab.progress.borrow_mut().on_navigation(event, frame);
+    } else if event == "onCommitted" && !Place::is_inherited(&frame.url) {
+        tab.progress.borrow_mut().note(Happening::FrameLoaded(Place::of(&frame.url)));
+    }
 }
 
 fn on_request(event: &str, request: &RequestFacts) {

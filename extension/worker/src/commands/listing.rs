@@ -19,7 +19,7 @@ use crate::{
 
 /// The tabs that the caller may know of, each with its place and its tier.
 async fn visible_tabs(call: &Call) -> Outcome<Vec<(TabFacts, Place, Tier)>> {
-    let mut all = chrome::all_tabs().await?;
+    let mut all = tabs::strip::all().await?;
     let caller = call.caller()?;
     all.retain(|tab| choice::is_visible(&caller, tab.id));
     let places = join_all(all.iter().map(tabs::place_of)).await;

@@ -225,6 +225,9 @@ pub async fn snapshot(top: &Permit, args: &command::Snapshot) -> Outcome<Reply> 
     baselines.truncate(MAX_BASELINES - 1);
     baselines.insert(0, baseline);
     let tab_id = top.tab().id;
+    if top.call().request.as_text {
+        refs.clear();
+    }
     Ok(Reply::Snapshot(Snapshot {
         tab_id,
         url,

@@ -132,6 +132,9 @@ impl Call {
     /// Gives back the tab's turn, and any grant for one command.
     pub async fn finish(&self) {
         let tab = self.acting_on.take();
+        if tab.is_some() {
+            tabs::strip::on_tab_changed();
+        }
         if let Some(loan) = &self.loan {
             loan.end(tab.as_deref()).await;
         }

@@ -77,8 +77,9 @@ pub fn arrange(guarded: &[Guarded], persons: &Persons) -> Vec<Band> {
         // Tabs under the strictest policy need no rules of their own.
         let mut looser = Vec::new();
         for tab in guarded.iter().filter(|tab| !tab.policy.judges_like(&anyone)) {
-group(&mut looser, tab.policy.clone(), tab.tab); }
-looser.iter_mut().for_each(|(_, tabs)| tabs.sort_unstable());
+            group(&mut looser, tab.policy.clone(), tab.tab);
+        }
+        looser.iter_mut().for_each(|(_, tabs)| tabs.sort_unstable());
         bands.extend(
             looser.into_iter().map(|(policy, tabs)| (Audience::Tabs(tabs), Judge::Policy(policy))),
         );

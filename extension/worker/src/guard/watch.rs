@@ -59,7 +59,7 @@ pub fn settle_as_persons(tab: TabId, url: Option<&str>) {
 
 pub fn on_created(tab: TabId) {
     tabs::add(tab);
-    tabs::choice::forget_active();
+
     waiting::spawn(async move {
         // If a page opened the tab, the browser has said so by the time it answers this.
         if let Ok(facts) = chrome::tab(tab).await {

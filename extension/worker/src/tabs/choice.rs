@@ -1,9 +1,6 @@
 //! Which tab a command goes to.
 
-use std::{
-    cell::{Cell, RefCell},
-    rc::Rc,
-};
+use std::{cell::RefCell, rc::Rc};
 
 use reins_shared::{
     Millis, TabId,
@@ -12,7 +9,7 @@ use reins_shared::{
     wire::Request,
 };
 
-use super::{Tab, gone, known};
+use super::{Tab, gone, known, strip};
 use crate::{
     chrome::{self, Storage},
     guard::claims,
@@ -25,8 +22,6 @@ const LAST_USED_MS: Millis = 10 * 60_000;
 thread_local! {
     /// The tab that each agent last used outside a session, and when.
     static LAST_USED: RefCell<Vec<(Asker, TabId, Millis)>> = RefCell::default();
-    static ACTIVE: Cell<Option<TabId>> = const { Cell::new(None) };
-    static ACTIVATIONS: Cell<u64> = const { Cell::new(0) };
 }
 
 pub async fn load() {
@@ -35,23 +30,6 @@ pub async fn load() {
     // Only changes of tab are saved, so the time is not known. Asking is safer than guessing.
     used.iter_mut().for_each(|(_, _, time)| *time = chrome::now());
     LAST_USED.set(used);
-}
-
-pub fn forget_active() {
-    ACTIVE.set(None);
-    ACTIVATIONS.set(ACTIVATIONS.get() + 1);
-}
-
-async fn active() -> Outcome<Option<TabId>> {
-    if let Some(id) = ACTIVE.get() {
-        return Ok(Some(id));
-    }
-    let activations = ACTIVATIONS.get();
-    let id = chrome::active_tabs().await?.first().map(|tab| tab.id);
-    if activations == ACTIVATIONS.get() {
-        ACTIVE.set(id);
-    }
-    Ok(id)
 }
 
 fn has_own_tabs(caller: &Caller) -> bool {
@@ -108,7 +86,7 @@ async fn implied(caller: &Caller) -> Outcome<TabId> {
     let mut candidates = if has_own_tabs(caller) {
         claims::tabs_of(caller)
     } else {
-        active().await?.into_iter().chain(last_used(caller)).collect()
+        strip::active().await?.into_iter().chain(last_used(caller)).collect()
     };
     candidates.dedup();
     match candidates[..] {

@@ -3,6 +3,7 @@
 pub mod choice;
 mod documents;
 mod progress;
+pub mod strip;
 
 use std::{
     cell::{Cell, RefCell},
@@ -60,7 +61,6 @@ pub fn add(id: TabId) -> Rc<Tab> {
 
 pub fn remove(id: TabId) {
     TABS.with_borrow_mut(|tabs| tabs.remove(&id)).inspect(|tab| tab.closed.set(true));
-    choice::forget_active();
 }
 
 /// Also the answer for a tab that the caller may not know of.

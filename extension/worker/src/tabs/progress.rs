@@ -20,7 +20,7 @@ pub enum Happening {
         error: String,
     },
     FrameLoaded(Place),
-/// Loading ended, whatever came of it.
+    /// Loading ended, whatever came of it.
     Stopped,
     /// The page asked for a new window.
     Opening,
@@ -69,7 +69,9 @@ impl Progress {
             let is_noise = |(_, old): &(Mark, Happening)| {
                 matches!(
                     old,
-                    Happening::Threw { .. } | Happening::FrameLoaded(_) | Happening::Blocked { is_navigation: false, .. }
+                    Happening::Threw { .. }
+                        | Happening::FrameLoaded(_)
+                        | Happening::Blocked { is_navigation: false, .. }
                 )
             };
             self.happenings.remove(self.happenings.iter().position(is_noise).unwrap_or(0));

@@ -23,7 +23,9 @@ use crate::{
     gate::Permit,
     page::{
         locate,
-        protocol::{Marks, Rect}, }, tabs::Happening,
+        protocol::{Marks, Rect},
+    },
+    tabs::Happening,
 };
 
 /// The largest side that graphics cards can be relied on to draw.
@@ -51,17 +53,19 @@ pub async fn screenshot(top: &Permit, args: &Screenshot) -> Outcome<Reply> {
 
     for _ in 0..MAX_ATTEMPTS {
         let watch = Watch::start(top);
-let _veil = Veil::over_denied_frames(top).await?;
-let (scene, facts) =
+        let _veil = Veil::over_denied_frames(top).await?;
+        let (scene, facts) =
             futures_util::join!(Scene::survey(top, target, marks), chrome::tab(top.tab().id));
         let mut scene = scene?;
         let (area, mut legend) = area(&scene, args.full, target.is_some())?;
         let base64 = capture(top, params(&scene, area, format), facts?.active).await?;
         top.confirm().await?;
-let policy = top.policy()?;
-if watch.saw(|h| matches!(h, Happening::FrameLoaded(place) if policy.tier(place) == Tier::Deny)) {
-    continue;
-}
+        let policy = top.policy()?;
+        if watch
+            .saw(|h| matches!(h, Happening::FrameLoaded(place) if policy.tier(place) == Tier::Deny))
+        {
+            continue;
+        }
         if !top.tab().frames().await?.is_empty() || !scene.covers.is_empty() {
             let after = Scene::survey(top, None, Marks::None).await?;
             if after.covers != scene.covers {

@@ -22,7 +22,8 @@ pub struct Veil(Vec<Fence>);
 
 impl Veil {
     pub async fn over_denied_frames(top: &Permit) -> Outcome<Self> {
-        let veil = Self(top.frames_below(Tier::Read).await?.into_iter().map(|(fence, _)| fence).collect());
+        let veil =
+            Self(top.frames_below(Tier::Read).await?.into_iter().map(|(fence, _)| fence).collect());
         let hiding = veil.0.iter().map(async |fence| {
             let (tab, document) = (fence.tab().id, fence.document().id.as_str());
             chrome::add_style(tab, document, INVISIBLE).await?;
