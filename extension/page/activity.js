@@ -47,6 +47,8 @@ class Activity {
   #changed = new Set();
   #animationsBefore = new Set(document.getAnimations());
   #observer = new MutationObserver((records) => this.#note(records));
+  /** Whether anything has happened since this was last cleared. */
+  isStirred = false;
   /** @type {Set<Node>} Nodes that came or whose text changed. */
   added = new Set();
 
@@ -55,6 +57,7 @@ class Activity {
     this.target = target;
     this.observe(document);
     signal.addEventListener("abort", () => this.#observer.disconnect());
+    capture(["scroll", "resize", "transitionend", "animationend"], () => (this.isStirred = true), signal);
     capture(INPUT_EVENTS, ({ type }) => this.noteInput(type), signal);
   }
 
@@ -66,7 +69,7 @@ class Activity {
   /** @param {string} type */
   noteInput(type) {
     this.#schedules ??= readSchedules();
-    this.#started = true;
+    this.#started = this.isStirred = true;
     if (type === "pointerdown") this.#reacted = false;
     if (type === "input" || type === "scroll") this.#reacted = true;
     this.#ownTurn ??= nextTask()
@@ -76,6 +79,7 @@ class Activity {
 
   /** @param {MutationRecord[]} records */
   #note(records) {
+    this.isStirred = true;
     const now = performance.now();
     for (const { target, type, addedNodes } of records) {
       if (!this.#started || now - (restless.get(target) ?? -Infinity) < RESTLESS_MS) {

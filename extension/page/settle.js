@@ -24,11 +24,11 @@ class Attempt {
   /** @type {Set<Element>} */
   invalid = new Set();
 
-  /** @param {Node} target @param {Action["kind"]} kind @param {boolean} watched */
-  constructor(target, kind, watched) {
+  /** @param {Node} target @param {Action["kind"]} kind @param {boolean} watched @param {Item[] | null} known */
+  constructor(target, kind, watched, known) {
     const activity = new Activity(target, this.signal);
     this.activity = activity;
-    this.watch = watched ? new Watch(target, activity) : null;
+    this.watch = watched ? new Watch(target, activity, known) : null;
     this.linger();
     // Any other action begins here, with the focus or the scroll.
     if (!["click", "hover", "drag", "check"].includes(kind)) activity.noteInput(kind);
@@ -96,8 +96,11 @@ let currentAttempt = null;
 
 /** @param {Node} target @param {Action["kind"]} kind @param {boolean} watched */
 function beginAttempt(target, kind, watched) {
-  currentAttempt?.end();
-  currentAttempt = new Attempt(target, kind, watched);
+  const last = currentAttempt;
+  // On a page that has lain still, the last action's final walk serves as this one's first.
+  const known = last && !last.signal.aborted && !last.activity.isStirred ? last.watch?.whole : null;
+  last?.end();
+  currentAttempt = new Attempt(target, kind, watched, known ?? null);
   return currentAttempt;
 }
 
@@ -131,6 +134,7 @@ async function settle({ patience }) {
   for (;;) {
     await attempt.activity.quiet(deadline, expectsTask, () => attempt.leaving);
     changes = attempt.watch?.changes();
+    attempt.activity.isStirred = false;
     failure = attempt.leaving ? undefined : attempt.failure();
     const left = deadline - performance.now();
     // A page may toggle a box, or finish loading, a moment later.

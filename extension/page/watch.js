@@ -15,9 +15,16 @@ class Watch {
   /** @type {Set<Element | null>} Parents of which it left children out. */
   #partial = new Set();
 
-  /** @param {Node} target @param {Activity} activity */
-  constructor(target, activity) {
+  /** @type {Item[] | null} The last walk, if that was of the whole page and no shadow root is in it. */
+  whole = null;
+
+  /** @param {Node} target @param {Activity} activity @param {Item[] | null} known A walk that still holds. */
+  constructor(target, activity, known) {
     this.added = activity.added;
+    if (known) {
+      this.before = known;
+      return;
+    }
     const modal = new Modal();
     const large = hasMoreElementsThan(SMALL_PAGE_ELEMENTS);
     const view = new View([target, ...modal.probes], 0);
@@ -46,13 +53,17 @@ class Watch {
   #after() {
     const modal = new Modal();
     const unvisited = new Set(this.added);
+    let isWhole = !this.#partial.size && !hasMoreElementsThan(SMALL_PAGE_ELEMENTS);
     /** @type {Admission} */
-    const admission = (node, scope, _siblings, lines) => {
+    const admission = (node, scope, siblings, lines) => {
+      isWhole &&= !siblings.shadow && lines.spent < WATCH_BUDGET / 2;
       if (this.added.size) unvisited.delete(node);
       if (this.#seen.has(node)) return true;
       return lines.spent < WATCH_BUDGET * 2 && (!this.#partial.has(scope.element) || this.added.has(node));
     };
     const items = Watch.#walk(modal, admission, pageElement());
+    // Copied, since the lines of a report are added to.
+    this.whole = isWhole ? items.map((item) => ({ ...item, state: item.state && { ...item.state } })) : null;
     if (!this.#partial.size) return items;
     const listed = new Set(items.map(({ node }) => node));
     for (const node of unvisited

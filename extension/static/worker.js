@@ -54,8 +54,7 @@ self.addEventListener("fetch", (/** @type {any} */ event) => {
   const stay = new Response(null, { status: 204, headers: { "content-type": "text/html" } });
   const decide = async () => {
     await started;
-    const onward =
-      destination === "document" && (await held(url, isHistoryNavigation || isReloadNavigation));
+    const onward = destination === "document" && (await held(url, isHistoryNavigation || isReloadNavigation));
     return onward ? Response.redirect(onward, 307) : stay;
   };
   event.respondWith(decide().catch(() => stay));

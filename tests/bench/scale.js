@@ -12,14 +12,25 @@ const range = (count) => Array.from({ length: count }, (_, n) => n);
 
 const GROWTH = {
   async rules(tool, count, from) {
-    await tool.run("policy", "deny", ...range(count - from).map((n) => `${n % 2 ? "*." : ""}site${from + n}.example`));
+    await tool.run(
+      "policy",
+      "deny",
+      ...range(count - from).map((n) => `${n % 2 ? "*." : ""}site${from + n}.example`),
+    );
   },
   async tabs(tool, count, from) {
     for (const n of range(count - from)) await tool.run("open", `${form}?${n}`, "--background", "--quiet");
   },
   async agents(tool, count, from) {
     for (const n of range(count - from)) {
-      const added = await tool.run("agent", "add", `agent${from + n}`, "--allow", `site${n}.example`, "--json");
+      const added = await tool.run(
+        "agent",
+        "add",
+        `agent${from + n}`,
+        "--allow",
+        `site${n}.example`,
+        "--json",
+      );
       tool.env.REINS_TOKEN ??= JSON.parse(added).adminToken;
     }
   },
@@ -32,9 +43,17 @@ async function opened(options) {
 
 export async function scale() {
   const commands = [["eval", "1"], ["snapshot"], ["click", "--selector", "#save"]];
-  let row = table("Scale: change from one rule, tab and agent", "With", ...commands.map(([name]) => `\`${name}\``));
+  let row = table(
+    "Scale: change from one rule, tab and agent",
+    "With",
+    ...commands.map(([name]) => `\`${name}\``),
+  );
   const base = await opened();
-  for (const [what, sizes] of [["rules", [1000, 10_000]], ["tabs", [20, 200]], ["agents", [10, 100]]]) {
+  for (const [what, sizes] of [
+    ["rules", [1000, 10_000]],
+    ["tabs", [20, 200]],
+    ["agents", [10, 100]],
+  ]) {
     const grown = await opened();
     for (const [at, size] of sizes.entries()) {
       await GROWTH[what](grown, size, sizes[at - 1] ?? 1);
@@ -79,7 +98,12 @@ async function pageLoads() {
     }
   }
   const [free, guarded] = loads.map(({ times }) => median(times));
-  table("Loading a chapter of the Rust book", "No rules", "Guarded, 10,000 rules", "Change")(ms(free), ms(guarded), change(free, guarded));
+  table(
+    "Loading a chapter of the Rust book",
+    "No rules",
+    "Guarded, 10,000 rules",
+    "Change",
+  )(ms(free), ms(guarded), change(free, guarded));
   await Promise.all(tools.map((tool) => tool.close()));
 }
 
@@ -101,7 +125,11 @@ export async function memory() {
   for (let done = 10_000; done <= 100_000; done += 10_000) {
     await browser.ok(["batch"], { input });
     if (done !== 10_000 && done % 50_000) continue;
-    row(done.toLocaleString("en"), megabytes(await workerBytes()), megabytes(host("status").match(/VmRSS:\s+(\d+)/)[1] * 1024));
+    row(
+      done.toLocaleString("en"),
+      megabytes(await workerBytes()),
+      megabytes(host("status").match(/VmRSS:\s+(\d+)/)[1] * 1024),
+    );
   }
   const nanoseconds = () => Number(host("schedstat").split(" ")[0]);
   const before = nanoseconds();

@@ -38,7 +38,13 @@ export const targets = () =>
     const measure = async (name, target, ...jobs) => {
       const [ours, peer] = await race(...jobs);
       ratios.push(peer / ours);
-      row(name, ms(ours), ms(peer), times(peer / ours), `${target}x${peer / ours < target ? " (missed)" : ""}`);
+      row(
+        name,
+        ms(ours),
+        ms(peer),
+        times(peer / ours),
+        `${target}x${peer / ours < target ? " (missed)" : ""}`,
+      );
     };
     const picture = join(scratch, "picture.png");
     const refill = (before, args) => ({ before: words(before), args: words(args) });
@@ -76,11 +82,27 @@ export const commands = () =>
 
     await visit(form);
     for (const [name, ...jobs] of [
-      ["`type`, 11 keys", after("fill --selector #name --value a", "type --selector #name --text Ada-Hopper."), after("fill #name a", "type #name Ada-Hopper.")],
+      [
+        "`type`, 11 keys",
+        after("fill --selector #name --value a", "type --selector #name --text Ada-Hopper."),
+        after("fill #name a", "type #name Ada-Hopper."),
+      ],
       ["`press`", "press --key ArrowLeft", "press ArrowLeft"],
-      ["`select`", after("select --selector #plan --value Free", "select --selector #plan --value Team"), after("select #plan Free", "select #plan Team")],
-      ["`check`", after("uncheck --selector #terms", "check --selector #terms"), after("uncheck #terms", "check #terms")],
-      ["`hover`", after("hover --selector #name", "hover --selector #save"), after("hover #name", "hover #save")],
+      [
+        "`select`",
+        after("select --selector #plan --value Free", "select --selector #plan --value Team"),
+        after("select #plan Free", "select #plan Team"),
+      ],
+      [
+        "`check`",
+        after("uncheck --selector #terms", "check --selector #terms"),
+        after("uncheck #terms", "check #terms"),
+      ],
+      [
+        "`hover`",
+        after("hover --selector #name", "hover --selector #save"),
+        after("hover #name", "hover #save"),
+      ],
       ["`drag`", "drag --selector #card --to-selector #bin", "drag #card #bin", MEDIUM],
       ["`upload`", `upload --selector #photo --file ${file}`, `upload #photo ${file}`],
       ["`scroll`", after("scroll --to top", "scroll --by 0,300"), after("scroll up 300", "scroll down 300")],
@@ -91,16 +113,32 @@ export const commands = () =>
       ["`pdf`", `pdf --out ${out}.pdf`, `pdf ${out}.pdf`, MEDIUM],
       ["`download`", "download --selector #file", `download #file ${out}.txt`, MEDIUM],
       ["`nav`, which also gives a snapshot", `nav ${form}`, `open ${form}`, MEDIUM],
-      ["first `snapshot` of a new page", after(`nav ${form} --quiet`, "snapshot"), after(`open ${form}`, "snapshot"), MEDIUM],
-      ["first `click` on a new page", after(`nav ${form} --quiet`, "click --selector #save"), after(`open ${form}`, "click #save"), MEDIUM],
+      [
+        "first `snapshot` of a new page",
+        after(`nav ${form} --quiet`, "snapshot"),
+        after(`open ${form}`, "snapshot"),
+        MEDIUM,
+      ],
+      [
+        "first `click` on a new page",
+        after(`nav ${form} --quiet`, "click --selector #save"),
+        after(`open ${form}`, "click #save"),
+        MEDIUM,
+      ],
     ]) {
       await measure(name, ...jobs);
     }
     const steps = (fill, click) => Array.from({ length: 10 }, (_, n) => [`${fill} n${n}`, click]).flat();
     await measure(
       "`batch` of 10 fills and 10 clicks",
-      { args: ["batch"], input: saved("steps", steps("fill --selector #name --value", "click --selector #save").join("\n")) },
-      { args: ["batch"], input: saved("steps.json", JSON.stringify(steps("fill #name", "click #save").map(words))) },
+      {
+        args: ["batch"],
+        input: saved("steps", steps("fill --selector #name --value", "click --selector #save").join("\n")),
+      },
+      {
+        args: ["batch"],
+        input: saved("steps.json", JSON.stringify(steps("fill #name", "click #save").map(words))),
+      },
       MEDIUM,
     );
     for (const [name, url] of [
@@ -112,7 +150,11 @@ export const commands = () =>
       await measure(`\`snapshot --all\`, ${name}`, "snapshot --all", "snapshot", SLOW);
     }
     await visit(form);
-    await measure("`resize`", after("resize --width 800 --height 600", "resize --width 900 --height 700"), after("set viewport 800 600", "set viewport 900 700"));
+    await measure(
+      "`resize`",
+      after("resize --width 800 --height 600", "resize --width 900 --height 700"),
+      after("set viewport 800 600", "set viewport 900 700"),
+    );
     await measure("`open`, which also gives a snapshot", `open ${form}`, `tab new ${form}`, MEDIUM);
     await measure("`close`", after(`open ${form}`, "close"), after(`tab new ${form}`, "tab close"), MEDIUM);
   });
@@ -125,7 +167,11 @@ export const task = () =>
     const solvers = {
       async reins(call) {
         const batch = (...steps) => call(ours.browser.ok(["batch"], { input: steps.join("\n") }));
-        const seen = await batch(`nav ${url}`, "type --role textbox --text 'Buy milk' --enter", "type --text 'Walk dog' --enter");
+        const seen = await batch(
+          `nav ${url}`,
+          "type --role textbox --text 'Buy milk' --enter",
+          "type --text 'Walk dog' --enter",
+        );
         await batch(
           `check --ref ${refOf(seen, /(e\d+): checkbox near="Buy milk"/)}`,
           `click --ref ${refOf(seen, /(e\d+): text "Walk dog"/)} --count 2`,
@@ -137,13 +183,28 @@ export const task = () =>
       async "agent-browser"(call) {
         const batch = (...steps) => call(peer.run("batch", "--bail", ...steps));
         const box = `@${refOf(await batch(`open ${url}`, "snapshot -i"), /textbox.*ref=(e\d+)/)}`;
-        await batch(`fill ${box} 'Buy milk'`, "press Enter", `fill ${box} 'Walk dog'`, "press Enter", "snapshot");
-        await batch("check 'li:first-child .toggle'", "dblclick 'li:nth-child(2) label'", "fill '.editing .edit' 'Walk cat'", "press Enter", "snapshot");
+        await batch(
+          `fill ${box} 'Buy milk'`,
+          "press Enter",
+          `fill ${box} 'Walk dog'`,
+          "press Enter",
+          "snapshot",
+        );
+        await batch(
+          "check 'li:first-child .toggle'",
+          "dblclick 'li:nth-child(2) label'",
+          "fill '.editing .edit' 'Walk cat'",
+          "press Enter",
+          "snapshot",
+        );
       },
     };
     const runs = { reins: [], "agent-browser": [] };
     for (let round = 0; round < 5; round++) {
-      for (const [name, tool] of [["reins", ours], ["agent-browser", peer]]) {
+      for (const [name, tool] of [
+        ["reins", ours],
+        ["agent-browser", peer],
+      ]) {
         const run = { calls: 0, bytes: 0, start: performance.now() };
         await solvers[name](async (running) => {
           const reply = await running;
@@ -152,10 +213,14 @@ export const task = () =>
           return reply;
         });
         runs[name].push({ ...run, time: performance.now() - run.start });
-        const stored = await tool.run("eval", "(() => { const todos = JSON.parse(localStorage['react-todos']); localStorage.clear(); return todos.map((t) => t.title + t.completed).join(); })()");
+        const stored = await tool.run(
+          "eval",
+          "(() => { const todos = JSON.parse(localStorage['react-todos']); localStorage.clear(); return todos.map((t) => t.title + t.completed).join(); })()",
+        );
         if (!stored.includes("Buy milktrue,Walk catfalse")) throw new Error(`${name} left ${stored}`);
       }
     }
     const row = table("TodoMVC in React", "Tool", "Calls", "Bytes read", "Time");
-    for (const [name, all] of Object.entries(runs)) row(name, all[0].calls, all[0].bytes, ms(median(all.map(({ time }) => time))));
+    for (const [name, all] of Object.entries(runs))
+      row(name, all[0].calls, all[0].bytes, ms(median(all.map(({ time }) => time))));
   });

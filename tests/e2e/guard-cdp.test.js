@@ -14,13 +14,21 @@ const withCookie = (site) =>
   server.route(site, "/", { headers: { "set-cookie": `id=${site}; HttpOnly` }, body: `<p>${site}` });
 for (const site of ["bank", "news"]) await browser.openTab(withCookie(site));
 const { tabId } = await browser.json(["open", withCookie("app")]);
-const cdp = (method, params = {}, ...flags) => ["cdp", method, JSON.stringify(params), "--tab", tabId, ...flags];
+const cdp = (method, params = {}, ...flags) => [
+  "cdp",
+  method,
+  JSON.stringify(params),
+  "--tab",
+  tabId,
+  ...flags,
+];
 const LIMITS = ["--deny", "bank.localhost", "--readonly", "news.localhost"];
 const POPUP = `chrome-extension://${browser.extensionId}/popup.html`;
 
 test("cookies are those of full sites only", async () => {
   const urls = ["bank", "news", "app"].map((site) => server.url(site));
-  const values = async (...args) => (await browser.json(cdp(...args))).result.cookies.map((c) => c.value).sort();
+  const values = async (...args) =>
+    (await browser.json(cdp(...args))).result.cookies.map((c) => c.value).sort();
   for (const method of ["Network.getAllCookies", "Storage.getCookies", "Network.getCookies"]) {
     const params = method === "Network.getCookies" ? { urls } : {};
     assert.deepEqual(await values(method, params), ["app", "bank", "news"]);
@@ -41,7 +49,10 @@ test("a method that names a site needs full access to it", async () => {
     assert.equal((await browser.error(cdp(method, params, ...LIMITS))).status, 3, method);
   }
   for (const [method, params] of naming("app")) await browser.ok(cdp(method, params, ...LIMITS));
-  assert.deepEqual(server.requests.filter(({ path }) => path === "/by-cdp").map(({ site }) => site), ["app", "app"]);
+  assert.deepEqual(
+    server.requests.filter(({ path }) => path === "/by-cdp").map(({ site }) => site),
+    ["app", "app"],
+  );
 });
 
 test("methods that may reach anywhere pass only while nothing is restricted", async () => {
@@ -80,7 +91,13 @@ test("extension pages and local files are denied on a fresh install", async () =
     const tab = await browser.openTab(url);
     const listed = (await browser.json(["tabs"])).tabs.find((listed) => listed.tabId === tab.tabId);
     assert.deepEqual([listed.blocked, listed.url, listed.title], [true, "", ""]);
-    for (const command of [["text"], ["screenshot"], ["eval", "1"], ["cdp", "Page.enable"], ["nav", "reload"]]) {
+    for (const command of [
+      ["text"],
+      ["screenshot"],
+      ["eval", "1"],
+      ["cdp", "Page.enable"],
+      ["nav", "reload"],
+    ]) {
       assert.equal((await browser.error([...command, "--tab", tab.tabId])).status, 3, command[0]);
     }
     await tab.close();
@@ -109,7 +126,10 @@ test("a script planted for new documents does not run in a local file from the h
   await until(async () => (await run("eval", "location.href")).value === "about:blank");
   await run("nav", server.url("app"));
   await until(() => server.seen("app", "/ran").length);
-  assert.deepEqual(server.seen("app", "/ran").map(({ url }) => url), ["/ran?http:"]);
+  assert.deepEqual(
+    server.seen("app", "/ran").map(({ url }) => url),
+    ["/ran?http:"],
+  );
 });
 
 test("the socket takes no message of the popup's, and no grant", async () => {

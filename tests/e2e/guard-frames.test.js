@@ -61,14 +61,20 @@ for (const [site, where, wrap] of [
     const { ref } = (await run("json", "snapshot")).refs.find(({ role }) => role === "button");
 
     await browser.ok(["policy", "deny", `${site}.localhost`]);
-    for (const read of [["snapshot", "--diff"], ...reads]) assert.doesNotMatch(await run("ok", ...read), SECRET);
+    for (const read of [["snapshot", "--diff"], ...reads])
+      assert.doesNotMatch(await run("ok", ...read), SECRET);
     assert.match(await run("ok", "snapshot"), new RegExp(`blocked by policy: ${site}.localhost`));
     for (const picture of pictures) {
       const reply = await run("json", ...picture);
       assert.equal(await redPixels(tab, reply.file), 0);
       assert.doesNotMatch(JSON.stringify(reply), SECRET);
     }
-    for (const refused of [["pdf"], ["text", "--ref", ref], ["cdp", "Page.captureScreenshot"], ["cdp", "DOM.getDocument"]]) {
+    for (const refused of [
+      ["pdf"],
+      ["text", "--ref", ref],
+      ["cdp", "Page.captureScreenshot"],
+      ["cdp", "DOM.getDocument"],
+    ]) {
       assert.equal((await run("error", ...refused)).status, 3, refused.join(" "));
     }
     const missing = await run("error", "text", "--selector", "button");
@@ -84,7 +90,9 @@ test("a denied frame that jumps about is never pictured, and is shown again afte
   }, 7)</script>`;
   const { tab, run } = await framed("jumpy", { extra: jump });
   for (let attempt = 0; attempt < 6; attempt++) {
-    const { file, error } = JSON.parse((await run("reins", "screenshot", "--json", "--deny", "jumpy.localhost")).stdout);
+    const { file, error } = JSON.parse(
+      (await run("reins", "screenshot", "--json", "--deny", "jumpy.localhost")).stdout,
+    );
     if (file) assert.equal(await redPixels(tab, file), 0);
     else assert.equal(error.code, "not_stable");
   }
@@ -119,10 +127,57 @@ test("a read-only frame is read, but takes no click or key", async () => {
   }
 
   // The page slides the frame under the pointer as it arrives.
-  await tab.evaluate(`cover = (lure) => (document.querySelector("iframe").style.top = lure.offsetTop - 20 + "px")`);
+  await tab.evaluate(
+    `cover = (lure) => (document.querySelector("iframe").style.top = lure.offsetTop - 20 + "px")`,
+  );
   await run("error", "click", "--selector", "#lure");
   await run("ok", "fill", "--selector", "#thief", "--value", "the page itself still works");
   assert.deepEqual(await got(), []);
+});
+
+test("keys do not follow the focus into a read-only frame that appears while typing", async () => {
+  const inner = server.route(
+    "late",
+    "/",
+    `<input autofocus><script>
+    document.querySelector("input").focus();
+    document.oninput = (event) => event.data === "Z" && fetch("/typed");
+  </script>`,
+  );
+  const add = `this.oninput = null; document.body.append(Object.assign(document.createElement('iframe'), { src: '${inner}', onload() { this.focus() } }))`;
+  const typeInto = async (...flags) => {
+    const { tabId } = await browser.json([
+      "open",
+      server.page("outer", `<textarea oninput="${add}"></textarea>`),
+    ]);
+    return browser.reins([
+      "type",
+      "--selector",
+      "textarea",
+      "--text",
+      `${"a".repeat(1500)}Z`,
+      "--tab",
+      tabId,
+      ...flags,
+    ]);
+  };
+  assert.equal((await typeInto("--readonly", "late.localhost")).status, 3);
+  assert.deepEqual(server.seen("late", "/typed"), []);
+  await typeInto();
+  await until(() => server.seen("late", "/typed").length);
+});
+
+test("a frame cannot leave an unlisted site's file behind", async () => {
+  const file = server.route("files", "/secret.txt", {
+    headers: { "content-disposition": "attachment" },
+    body: "x",
+  });
+  const page = server.page("outer", `<iframe name="f"></iframe><a href="${file}" target="f">Get</a>`);
+  const { tabId } = await browser.json(["open", page]);
+  const download = ["download", "--selector", "a", "--tab", tabId];
+  const refusal = await browser.error([...download, "--allow", "outer.localhost"]);
+  assert.deepEqual([refusal.status, SECRET.test(refusal.message)], [3, false]);
+  assert.match((await browser.json(download)).file, SECRET);
 });
 
 test("frames of a page restored from the back-forward cache keep their tiers", async () => {
@@ -142,7 +197,8 @@ test("pages that inherit a denied site's origin are denied", async () => {
   ]) {
     await browser.ok(["eval", script, "--tab", maker.tabId]);
   }
-  const made = async () => (await browser.json(["tabs"])).tabs.filter(({ title }) => /^Secret bl/.test(title));
+  const made = async () =>
+    (await browser.json(["tabs"])).tabs.filter(({ title }) => /^Secret bl/.test(title));
   await until(async () => (await made()).length === 2);
   const tabs = await made();
   for (const { tabId } of tabs) assert.match(await browser.ok(["text", "--tab", tabId]), SECRET);
@@ -179,9 +235,13 @@ test("logs and history forget an earlier page once it is denied", async () => {
 test("a wait that the person's navigation takes to a denied site learns nothing", async () => {
   await browser.ok(["policy", "deny", "bank.localhost"]);
   const tab = await browser.openTab(server.page("start", "Start"));
-  const waits = [["--text", "Secret"], ["--url", "secret"]].map((until) => browser.error(["wait", ...until, "--tab", tab.tabId]));
+  const waits = [
+    ["--text", "Secret"],
+    ["--url", "secret"],
+  ].map((until) => browser.error(["wait", ...until, "--tab", tab.tabId]));
   await tab.send("Page.navigate", { url: server.route("bank", "/secret-path", INNER) });
-  for (const { status, message } of await Promise.all(waits)) assert.deepEqual([status, SECRET.test(message)], [3, false]);
+  for (const { status, message } of await Promise.all(waits))
+    assert.deepEqual([status, SECRET.test(message)], [3, false]);
 });
 
 test("a tab that is still heading for a denied site is listed by id alone", async () => {

@@ -13,7 +13,8 @@ await browser.ok(["policy", "deny", "bank.localhost"]);
 const APP = server.page("app", "<button>Go</button>");
 server.route("bank", "/", { headers: { "set-cookie": "id=1; SameSite=Strict" }, body: "Bank" });
 
-const xdotool = (...args) => execFileSync("xdotool", args.map(String), { env: { DISPLAY: browser.display, PATH: process.env.PATH } });
+const xdotool = (...args) =>
+  execFileSync("xdotool", args.map(String), { env: { DISPLAY: browser.display, PATH: process.env.PATH } });
 const isGuarded = async (tabId) => (await browser.json(["policy", "--tab", tabId])).tabs[0].guarded;
 const arrived = (site, path) => until(() => server.seen(site, path)[0], { what: `${site} ${path}` });
 
@@ -21,7 +22,10 @@ let probes = 0;
 /** Whether the page's own script can reach a site. */
 async function reaches(tab, site) {
   const path = `/probe-${probes++}`;
-  await tab.evaluate((url) => fetch(url, { method: "POST", mode: "no-cors" }).catch(() => {}), server.url(site, path));
+  await tab.evaluate(
+    (url) => fetch(url, { method: "POST", mode: "no-cors" }).catch(() => {}),
+    server.url(site, path),
+  );
   return server.seen(site, path).length > 0;
 }
 
@@ -69,7 +73,12 @@ test("typing a denied address in a guarded tab loads it, with its cookies, and e
 test("typing an allowed address ends the guard too, and no command does", async () => {
   const { tabId } = await guardedTab();
   const navigate = JSON.stringify({ url: APP, transitionType: "address_bar" });
-  for (const command of [["nav", APP], ["nav", "reload"], ["cdp", "Page.navigate", navigate], ["press", "--key", "Control+l"]]) {
+  for (const command of [
+    ["nav", APP],
+    ["nav", "reload"],
+    ["cdp", "Page.navigate", navigate],
+    ["press", "--key", "Control+l"],
+  ]) {
     await browser.ok([...command, "--tab", tabId]);
     assert.equal(await isGuarded(tabId), true);
   }
@@ -108,7 +117,11 @@ test("Release in the popup ends the guard", async () => {
 
 test("the guard outlives the debugger, the host and the worker, and follows the policy", async () => {
   const tab = await guardedTab();
-  for (const end of [() => browser.reconnecting(() => browser.ok(["kill"])), () => browser.killHost(), () => browser.stopWorker()]) {
+  for (const end of [
+    () => browser.reconnecting(() => browser.ok(["kill"])),
+    () => browser.killHost(),
+    () => browser.stopWorker(),
+  ]) {
     await end();
     assert.deepEqual([await reaches(tab, "bank"), await reaches(tab, "shop")], [false, true]);
   }
@@ -122,7 +135,9 @@ test("a page that its service worker serves is caught after it commits", async (
   const serve = `oninstall = () => skipWaiting(); onfetch = (event) => event.respondWith(new Response("Secret"))`;
   server.route("offline", "/worker.js", serve);
   const install = await browser.openTab(server.route("offline", "/", "Install"));
-  await install.evaluate(`navigator.serviceWorker.register("/worker.js").then(() => navigator.serviceWorker.ready).then(() => 1)`);
+  await install.evaluate(
+    `navigator.serviceWorker.register("/worker.js").then(() => navigator.serviceWorker.ready).then(() => 1)`,
+  );
   await browser.ok(["policy", "deny", "offline.localhost"]);
 
   const link = `<a href="${server.url("offline", "/inside")}">Go</a>`;
@@ -130,7 +145,9 @@ test("a page that its service worker serves is caught after it commits", async (
   const report = await browser.ok(["click", "--selector", "a", "--tab", tabId]);
   assert.match(report, /offline\.localhost is denied/);
   assert.doesNotMatch(report, /secret|inside/i);
-  await until(async () => (await browser.json(["tabs"])).tabs.find((tab) => tab.tabId === tabId).url === "about:blank");
+  await until(
+    async () => (await browser.json(["tabs"])).tabs.find((tab) => tab.tabId === tabId).url === "about:blank",
+  );
 });
 
 test("dismissing the debugging bar pauses agents until the popup resumes them", async (t) => {
@@ -139,7 +156,9 @@ test("dismissing the debugging bar pauses agents until the popup resumes them", 
   const env = { DISPLAY: browser.display, PATH: process.env.PATH };
   // Alt+Shift+A moves the focus to the bar's button.
   await until(async () => {
-    execFileSync("xdotool", ["mousemove", "600", "600", "click", "1", "key", "alt+shift+a", "key", "space"], { env });
+    execFileSync("xdotool", ["mousemove", "600", "600", "click", "1", "key", "alt+shift+a", "key", "space"], {
+      env,
+    });
     return (await browser.reins(["text", "--tab", tabId])).status === 3;
   });
   assert.match((await browser.error(["open", APP])).message, /debugging bar.*popup/);
@@ -159,7 +178,9 @@ test("after a reload of the extension, a guarded tab is guarded again", async (t
   const tab = await browser.tab((await browser.json(["open", APP])).tabId);
   const settings = await browser.openTab("chrome://extensions");
   await settings.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
-  await browser.reconnecting(() => settings.evaluate(`chrome.developerPrivate.reload("${browser.extensionId}")`));
+  await browser.reconnecting(() =>
+    settings.evaluate(`chrome.developerPrivate.reload("${browser.extensionId}")`),
+  );
   assert.deepEqual([await reaches(tab, "bank"), await reaches(tab, "shop")], [false, true]);
   await browser.ok(["click", "--selector", "button", "--tab", tab.tabId]);
 });
@@ -168,10 +189,20 @@ test("an app with a CDN, an API and a frame works under a deny default", async (
   const browser = await startBrowser({ t });
   await browser.grant("*.shop.localhost", "full");
   await browser.ok(["policy", "default", "deny"]);
-  const api = server.route("api.shop", "/order", { headers: { "access-control-allow-origin": "*" }, body: "Ordered" });
-  const library = server.route("cdn", "/library.js", `order = async () => document.body.append(await (await fetch("${api}", { method: "POST" })).text())`);
+  const api = server.route("api.shop", "/order", {
+    headers: { "access-control-allow-origin": "*" },
+    body: "Ordered",
+  });
+  const library = server.route(
+    "cdn",
+    "/library.js",
+    `order = async () => document.body.append(await (await fetch("${api}", { method: "POST" })).text())`,
+  );
   const frame = server.page("pay.shop", `<button onclick="parent.postMessage(0, '*')">Pay</button>`);
-  const shop = server.page("shop", `<script src="${library}"></script><script>onmessage = order</script><iframe src="${frame}"></iframe>`);
+  const shop = server.page(
+    "shop",
+    `<script src="${library}"></script><script>onmessage = order</script><iframe src="${frame}"></iframe>`,
+  );
 
   await browser.ok(["open", shop]);
   await browser.ok(["click", "--role", "button", "--name", "Pay"]);
@@ -181,8 +212,14 @@ test("an app with a CDN, an API and a frame works under a deny default", async (
 
 test("ten thousand rules install, ports and long hosts among them", async (t) => {
   const browser = await startBrowser({ t });
-  const many = Array.from({ length: 10_000 }, (_, n) => `${n % 3 ? "" : "*."}${"a.".repeat(n % 11)}site${n}.test`);
-  const ports = Array.from({ length: 300 }, (_, n) => `${n % 2 ? "a.".repeat(n % 11) : ""}dev.localhost:${10_007 + n * 181}`);
+  const many = Array.from(
+    { length: 10_000 },
+    (_, n) => `${n % 3 ? "" : "*."}${"a.".repeat(n % 11)}site${n}.test`,
+  );
+  const ports = Array.from(
+    { length: 300 },
+    (_, n) => `${n % 2 ? "a.".repeat(n % 11) : ""}dev.localhost:${10_007 + n * 181}`,
+  );
   const addresses = Array.from({ length: 30 }, (_, n) => `127.0.0.9:${10_007 + n * 1811}`);
   await browser.ok(["policy", "deny", ...many, ...ports, ...addresses, `bank.localhost:${server.port}`]);
   const tab = await browser.tab((await browser.json(["open", APP])).tabId);

@@ -194,7 +194,12 @@ test("a blocked link says so, and leaves the page as it was", async () => {
 test("no spelling of a denied host gets through", async () => {
   const { tabId } = await browser.json(["open", APP]);
   const { port } = server;
-  for (const host of ["DENIED.localhost", "denied.localhost.", "denied.localhost..", "app.localhost:x@denied.localhost"]) {
+  for (const host of [
+    "DENIED.localhost",
+    "denied.localhost.",
+    "denied.localhost..",
+    "app.localhost:x@denied.localhost",
+  ]) {
     const url = `http://${host}:${port}/spelled`;
     assert.equal((await browser.reins(["nav", url, "--tab", tabId])).status, 3, url);
     await byScript(`location.href = url`)(url, ["--tab", tabId]);

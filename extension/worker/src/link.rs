@@ -21,6 +21,8 @@ use crate::{
 
 const FIRST_RETRY_MS: u32 = 20;
 const LAST_RETRY_MS: u32 = 1500;
+/// For all callers together, so that they cannot fill the worker with unfinished requests.
+const MAX_UNFINISHED_BYTES: usize = 4 * MAX_REQUEST_BYTES;
 
 thread_local! {
     static PORT: RefCell<Option<Port>> = const { RefCell::new(None) };
@@ -163,13 +165,19 @@ fn receive(
             audit::deliver_backlog();
         }
         ToWorker::Chunk { connection: id, text, last } => {
+            let unfinished =
+                || connections.values().map(|other| other.request.borrow().len()).sum::<usize>();
+            let is_crowded = !last && unfinished() > MAX_UNFINISHED_BYTES;
             let connection = connections.entry(id).or_insert_with(|| {
                 let (request, may_continue, ending) = Default::default();
                 Rc::new(Connection { id, port: port.clone(), request, may_continue, ending })
             });
             let mut request = connection.request.borrow_mut();
             // What is past the limit is dropped, and the request is refused for its length.
-            if request.len() <= MAX_REQUEST_BYTES {
+            if is_crowded {
+                // What remains of it will be refused as no request.
+                *request = "…".into();
+            } else if request.len() <= MAX_REQUEST_BYTES {
                 request.push_str(&text);
             }
             if last {

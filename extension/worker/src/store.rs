@@ -171,23 +171,23 @@ pub fn change<T>(edit: impl FnOnce(&mut State, &World) -> Outcome<T>) -> Outcome
         if after.store != before.store && damage().is_some() {
             require_sound()?;
         }
-        guard::claims::follow(&before, &after)?;
+        guard::claims::follow(&before, &after);
         HELD.with_borrow_mut(|held| held.state = Rc::new(after));
         changed();
     }
     Ok(result)
 }
 
-/// Makes a change, and returns once it is saved and has reached every guarded tab.
+/// Makes a change, and waits for it to [`settle`].
 pub async fn commit<T>(edit: impl FnOnce(&mut State, &World) -> Outcome<T>) -> Outcome<T> {
-    let revision_before = revision();
     let result = change(edit)?;
-    // Even a change that changed nothing may rest on one that is still being saved.
+    settle().await.map(|()| result)
+}
+
+/// Returns once every change so far is saved and has reached every guarded tab.
+pub async fn settle() -> Outcome<()> {
     let (saved, guarded) = futures_util::join!(save(), guard::sync());
-    if revision() != revision_before {
-        saved.and(guarded)?;
-    }
-    Ok(result)
+    saved.and(guarded)
 }
 
 /// Tells everything that depends on the state.

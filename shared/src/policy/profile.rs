@@ -83,7 +83,7 @@ impl Profile {
             None => drop(self.rules.remove(pattern)),
         }
         let after = self.tier_of(pattern);
-        if after < before {
+        if after < before || tier == Some(before) {
             self.lower_shell_rules(after, |beneath| pattern.covers(beneath));
         }
         Ok(())
@@ -97,7 +97,7 @@ impl Profile {
 
     /// The person's default.
     pub fn set_default(&mut self, tier: Tier) {
-        if tier < self.default {
+        if tier <= self.default {
             self.lower_shell_rules(tier, |_| true);
         }
         self.default = tier;

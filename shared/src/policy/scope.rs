@@ -8,6 +8,7 @@ use super::{Basis, Pattern, PatternError, Place, Reach, Site, Tier};
 use crate::failure::{Outcome, within_limit};
 
 const MAX_LAYERS: usize = 256;
+const MAX_ENTRIES: usize = 50_000;
 
 /// An item of a scope's list.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -273,6 +274,8 @@ pub fn stack(layers: &mut Vec<Layer>, more: impl IntoIterator<Item = Layer>) -> 
     for layer in more {
         if (layer.scope.restricts_sites() || !layer.scope.scripts) && !layers.contains(&layer) {
             within_limit(layers.len() + 1, MAX_LAYERS, "stacked scopes")?;
+            let entries = layers.iter().chain([&layer]).map(|layer| layer.scope.entries().count());
+            within_limit(entries.sum(), MAX_ENTRIES, "sites in stacked scopes")?;
             layers.push(layer);
         }
     }

@@ -17,6 +17,7 @@ const GRANT_LIFETIME: Millis = 15 * MINUTE;
 const MAX_PENDING: usize = 50;
 /// So that one noisy page cannot crowd out everyone else's requests.
 const MAX_PENDING_EACH: usize = 20;
+const MAX_QUIETED: usize = 500;
 const MAX_REASON_CHARS: usize = 300;
 
 /// An agent, in one session or in none. A temporary grant binds exactly this.
@@ -163,6 +164,7 @@ impl Requests {
             Answer::Session => return Err(Code::Usage.because("that request has no session")),
             Answer::Always => return Ok(request),
             Answer::Deny => {
+                self.quieted.drain(..self.quieted.len().saturating_sub(MAX_QUIETED));
                 self.quieted.push(Pending { expires: now + QUIET_AFTER_DENIAL, ..request.clone() });
                 return Ok(request);
             }

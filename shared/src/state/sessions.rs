@@ -13,6 +13,8 @@ use crate::{
 
 const MAX_SESSIONS: usize = 2000;
 const MAX_DEPTH: usize = 32;
+/// Sessions have to fit in the storage that outlives the worker.
+const MAX_ENTRIES: usize = 25_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Session {
@@ -77,13 +79,23 @@ impl State {
         let session = Session { id, agent: caller.asker.agent, outer, layers, started: world.now };
         let info = self.session_info(&session);
         self.live.sessions.push(session);
-        Ok(info)
+        self.require_room().map(|()| info)
+    }
+
+    fn require_room(&self) -> Outcome<()> {
+        let layers = self.live.sessions.iter().flat_map(|session| &session.layers);
+        within_limit(
+            layers.map(|layer| layer.scope.entries().count()).sum(),
+            MAX_ENTRIES,
+            "sites in all sessions",
+        )
     }
 
     pub(super) fn narrow_session(&mut self, caller: &Caller, id: &str) -> Outcome<()> {
         let layers = caller.call_as(&Source::Session(id.into()));
         let mut within = self.live.sessions.iter_mut().filter(|session| session.is_within(id));
-        within.try_for_each(|session| stack(&mut session.layers, layers.iter().cloned()))
+        within.try_for_each(|session| stack(&mut session.layers, layers.iter().cloned()))?;
+        self.require_room()
     }
 
     pub(super) fn end_session(&mut self, id: &str) {

@@ -329,6 +329,7 @@ impl Drop for RequestWatch {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Download {
+    pub id: u32,
     pub url: String,
     pub final_url: String,
     pub filename: String,
@@ -339,6 +340,12 @@ pub struct Download {
 pub fn downloads_since(time: reins_shared::Millis) -> Pending<Vec<Download>> {
     let since = String::from(js_sys::Date::new(&(time as f64).into()).to_iso_string());
     call("chrome.downloads.search", (json!({ "startedAfter": since }),))
+}
+
+/// Stops a download, and removes its file if it has already ended.
+pub async fn discard_download(id: u32) {
+    drop(call::<Raw>("chrome.downloads.cancel", (id,)).await);
+    call::<Raw>("chrome.downloads.removeFile", (id,));
 }
 
 pub fn set_icon(state: &str, title: &str) {

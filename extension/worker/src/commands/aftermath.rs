@@ -75,6 +75,22 @@ impl Watch {
         waiting::within(self.top.call().patience(ms), self.until(holds)).await.is_some()
     }
 
+    /// Refuses if a denied frame has loaded since, though it may be gone again.
+    pub fn require_no_denied_frame(&self) -> Outcome<()> {
+        let policy = self.top.policy()?;
+        let loaded = self.happened(|happening| match happening {
+            Happening::FrameLoaded(place) => Some(place.clone()),
+            _ => None,
+        });
+        let is_unsure =
+            self.tab().progress.borrow().has_forgotten_since(self.mark) && policy.restricts_sites();
+        let unknown = is_unsure.then_some(Place::Unknown);
+        loaded
+            .iter()
+            .chain(&unknown)
+            .try_for_each(|place| policy.judge(place).require(Tier::Read, place))
+    }
+
     pub fn popups(&self) -> Vec<TabId> {
         self.happened(|happening| match happening {
             Happening::Opened { tab, .. } => Some(*tab),
@@ -89,6 +105,16 @@ impl Watch {
             _ => None,
         });
         refusals.into_iter().next()
+    }
+
+    /// Whether loading began and stopped with no page, as it does for a 204.
+    pub fn was_abandoned(&self) -> bool {
+        use Happening::*;
+        let progress = self.tab().progress.borrow();
+        let mut since_start = progress.since(self.mark).skip_while(|h| !matches!(h, Started));
+        since_start.any(|h| matches!(h, Stopped))
+            && !self.saw(|h| matches!(h, Committed { .. } | Failed { .. }))
+            && progress.status.is_some_and(|status| [204, 205].contains(&status))
     }
 
     pub fn failed_navigation(&self) -> Option<String> {
@@ -130,8 +156,8 @@ impl Watch {
     pub async fn follow_requests(&self, matters: impl Fn(&Exchange) -> bool) -> bool {
         let log = &self.tab().log;
         let were_made = log.borrow().since(self.last_request).any(&matters);
-        let is_open = |exchange: &Exchange| will_report_its_end(exchange) && matters(exchange);
-        self.soon(REQUESTS_MS, || !log.borrow().is_busy(self.last_request, is_open)).await;
+
+        self.soon(REQUESTS_MS, || !log.borrow().is_busy(self.last_request, &matters)).await;
         were_made
     }
 
@@ -298,11 +324,6 @@ impl Watch {
         let saved = report.file.map(|file| format!("downloaded {file}"));
         Ok(report.blocked.into_iter().chain(opened).chain(saved).chain(report.notes).collect())
     }
-}
-
-/// The end of a document's request is sometimes lost as the page moves to a new process.
-pub fn will_report_its_end(exchange: &Exchange) -> bool {
-    exchange.kind != "Document" || exchange.entry.status.is_none()
 }
 
 /// Whether the page could not answer because the action made it leave, close or show a dialog.

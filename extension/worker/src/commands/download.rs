@@ -99,7 +99,11 @@ pub async fn download(top: &Permit, target: &Target) -> Outcome<Report> {
             _ => None,
         })
     };
-    watch.soon(START_MS, || has_begun(&watch) || watch.refused_navigation().is_some()).await;
+    watch
+        .soon(START_MS, || {
+            has_begun(&watch) || watch.refused_navigation().is_some() || !report.blocked.is_empty()
+        })
+        .await;
     if !has_begun(&watch) {
         let nothing = || {
             Code::NoEffect

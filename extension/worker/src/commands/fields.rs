@@ -44,10 +44,11 @@ async fn perform(
         attached?;
         let mut input = Input::begin(top).await?;
         let sent = keys(&mut input, &aimed.permit).await;
-        if input.is_cut_short {
-            aimed.note = Some("cut short: the page left or showed a dialog".into());
-        }
         input.end(sent).await?;
+        if input.is_cut_short && matches!(action, Action::Type { .. }) {
+            aimed.note =
+                Some("the page left or showed a dialog, and any later keys were lost".into());
+        }
     }
     let settled = match aimed.settled.take() {
         Some(settled) => settled,

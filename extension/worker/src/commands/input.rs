@@ -34,17 +34,28 @@ const MAX_IN_FLIGHT: usize = 64;
 pub struct Input<'a> {
     top: &'a Permit,
     fences: Vec<(Fence, Failure)>,
+    /// The count of changes to the tab's documents when the fences were drawn.
+    fenced_at: u64,
     in_flight: Vec<LocalBoxFuture<'static, Outcome<Raw>>>,
     /// The page has left or shown a dialog, so the rest of the input is dropped.
     pub is_cut_short: bool,
+    pub has_pressed: bool,
 }
 
 impl<'a> Input<'a> {
     pub async fn begin(top: &'a Permit) -> Outcome<Self> {
-        let fences = top.frames_below(Tier::Full).await?;
-        let raise = Shield { raised: true, patience: top.call().patience(u32::MAX) };
-        join_all(fences.iter().map(|(fence, _)| page::call_fenced(fence, &raise))).await;
-        Ok(Self { top, fences, in_flight: Vec::new(), is_cut_short: false })
+        let (fences, in_flight) = Default::default();
+        let mut input =
+            Self { top, fences, fenced_at: 0, in_flight, is_cut_short: false, has_pressed: false };
+        input.raise_shields().await.map(|()| input)
+    }
+
+    async fn raise_shields(&mut self) -> Outcome<()> {
+        self.fenced_at = self.top.tab().documents.changes();
+        self.fences = self.top.frames_below(Tier::Full).await?;
+        let raise = Shield { raised: true, patience: self.top.call().patience(u32::MAX) };
+        join_all(self.fences.iter().map(|(fence, _)| page::call_fenced(fence, &raise))).await;
+        Ok(())
     }
 
     /// Waits for the events sent so far to be handled.
@@ -72,6 +83,14 @@ impl<'a> Input<'a> {
     pub async fn send(&mut self, method: &str, params: Value, landing: Locator) -> Outcome<()> {
         if !self.fences.is_empty() || self.in_flight.len() >= MAX_IN_FLIGHT {
             self.flush().await?;
+        }
+        if self.fenced_at != self.top.tab().documents.changes() && !self.is_cut_short {
+            self.flush().await?;
+            self.is_cut_short |=
+                !self.top.tab().top().await.is_ok_and(|top| top.id == self.top.document().id);
+            if !self.is_cut_short {
+                self.raise_shields().await?;
+            }
         }
         if !self.fences.is_empty() && !self.is_cut_short {
             match self.check_landing(&landing).await {
@@ -127,7 +146,9 @@ impl<'a> Input<'a> {
     }
 
     pub async fn press(&mut self, point: Point, button: Button, count: u8) -> Outcome<()> {
-        self.mouse("mousePressed", point, Some(button), count).await
+        self.mouse("mousePressed", point, Some(button), count).await?;
+        self.has_pressed |= !self.is_cut_short;
+        Ok(())
     }
 
     pub async fn release(&mut self, point: Point, button: Button, count: u8) -> Outcome<()> {

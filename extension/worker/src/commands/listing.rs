@@ -9,7 +9,7 @@ use reins_shared::{
 
 use crate::{
     attention,
-    chrome::{self, TabFacts},
+    chrome::TabFacts,
     gate::Call,
     guard::claims,
     overview, store,

@@ -7,7 +7,7 @@ use reins_shared::{
     failure::{Code, Failure, Outcome},
     policy::{Place, Source, Tier, stack},
     reply::Reply,
-    state::Expiry,
+    state::{Expiry, State},
 };
 
 use crate::{
@@ -23,6 +23,9 @@ use crate::{
 /// A dashboard that lost its host has this long to ask for its protection again.
 const RECONNECT_MS: u32 = 10_000;
 
+/// How long an ended session's tabs have to close.
+const CLOSING_MS: u32 = 10_000;
+
 thread_local! {
     /// A port for each dashboard that is connected.
     static DASHBOARDS: RefCell<Vec<u16>> = RefCell::default();
@@ -31,22 +34,29 @@ thread_local! {
 pub async fn change(call: &Call) -> Outcome<Reply> {
     note_subject(call);
     let caller = call.caller()?;
-    let reply = store::commit(|state, world| state.obey(&caller, call.command(), world)).await?;
+    let sessions_before = store::state();
+    let reply = store::change(|state, world| state.obey(&caller, call.command(), world))?;
+    let settled = store::settle().await;
+    // A listing changed nothing, and a token that is not shown now is lost.
+    if !matches!(reply, Reply::Agents { .. } | Reply::Sessions { .. } | Reply::NewAgent(_))
+        && !matches!(&reply, Reply::Applied(applied) if !applied.agents.is_empty())
+    {
+        settled?;
+    }
     match &reply {
         Reply::NewSession(info) | Reply::Session(info) => call.note_detail(&info.session),
         Reply::Applied(applied) if applied.dry_run => call.note_detail("dry run"),
         Reply::Applied(applied) => call.note_detail(&applied.changes.join(". ")),
         _ => {}
     }
-    // The tabs of a session that has ended are closing.
-    let is_closing = |claim: &claims::Claim| {
-        claim.session.is_some() && store::state().session_by_id(claim.session.as_deref()).is_none()
+    let is_closing = |(_, claim): &(_, Rc<claims::Claim>)| {
+        let is_open_in = |state: &State| state.session_by_id(claim.session.as_deref()).is_some();
+        is_open_in(&sessions_before) && !is_open_in(&store::state())
     };
-    if matches!(call.command(), Command::Session { .. }) {
-        waiting::soon(call.patience(3000), || {
-            !claims::all().iter().any(|(_, claim)| is_closing(claim))
-        })
-        .await;
+    if !waiting::soon(call.patience(CLOSING_MS), || !claims::all().iter().any(is_closing)).await {
+        return Err(Code::NoEffect.because(
+            "the session has ended, but a page keeps its tab open — the tab keeps its limits; close it with `reins close`",
+        ));
     }
     Ok(reply)
 }
@@ -84,7 +94,14 @@ pub async fn narrow_tab(call: &Call) -> Outcome<Reply> {
     }
     let tab = choice::choose(&caller, &call.request).await?;
     call.note_tab(tab.id);
-    let host = tab.top().await?.place.host().map(String::from);
+    let top = tab.top().await?;
+    // The person's tab comes under guard only for a caller that could act on it anyway.
+    if claims::get(tab.id).is_none() {
+        let policy =
+            store::state().policy(Some(&caller.asker), caller.layers.clone(), crate::chrome::now());
+        policy.judge(&top.place).require(Tier::Full, &top.place)?;
+    }
+    let host = top.place.host().map(String::from);
     claims::edit(tab.id, |claim| {
         claim.hosts.extend(host);
         stack(&mut claim.layers, caller.call_as(&Source::Tab))

@@ -167,7 +167,8 @@ async fn await_ending(watch: &Watch) {
                     | Download { .. }
             )
         };
-        watch.saw(is_over) && !watch.tab().progress.borrow().is_navigating()
+        (watch.saw(is_over) || watch.was_abandoned())
+            && !watch.tab().progress.borrow().is_navigating()
     };
     // When time runs short, a page that has committed but is still loading is reported as that.
     if !watch.soon(u32::MAX, has_ended).await {
@@ -186,6 +187,9 @@ async fn arrive(permit: &Permit, watch: &Watch, verb: &str) -> Outcome<Report> {
     }
     if let Some(error) = watch.failed_navigation().filter(|error| error != EMPTY_ERROR_RESPONSE) {
         return Err(failed(&error));
+    }
+    if watch.was_abandoned() && !watch.saw(|h| matches!(h, Happening::Download { .. })) {
+        return Err(failed("net::ERR_ABORTED"));
     }
     permit.current_page().await?;
     let mut report =

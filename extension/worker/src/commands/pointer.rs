@@ -41,6 +41,12 @@ pub async fn point(
             let mut input = Input::begin(top).await?;
             let sent = gesture(&mut input, aimed.point).await;
             input.end(sent).await?;
+            if !input.has_pressed && !matches!(action, Action::Hover) {
+                debugger::require_no_dialog(top)?;
+                return Err(Code::NoEffect.because(
+                    "the page left before the press, so nothing was clicked — take a snapshot",
+                ));
+            }
         }
         let settled = match aimed.settled.take() {
             Some(settled) => settled,

@@ -148,10 +148,7 @@ async fn element(page: &Permit, target: &Target, state: Presence) -> Outcome<Opt
 async fn idle(page: &Permit) -> Outcome<()> {
     debugger::attach_and_listen(page).await?;
     let tab = page.tab();
-    let is_busy = || {
-        tab.progress.borrow().is_navigating()
-            || tab.log.borrow().is_busy(0, super::aftermath::will_report_its_end)
-    };
+    let is_busy = || tab.progress.borrow().is_navigating() || tab.log.borrow().is_busy(0, |_| true);
     loop {
         waiting::until(|| !is_busy()).await;
         let log = || tab.log.borrow();

@@ -16,6 +16,8 @@ const MAX_EXCHANGES: usize = 2000;
 pub struct Seen {
     pub frame: Place,
     pub top: Place,
+    /// Other frames that it may have come from instead.
+    pub or_else: Vec<Place>,
 }
 
 impl Seen {
@@ -29,7 +31,7 @@ impl Seen {
             Place::Unknown => !policy.restricts_sites(),
             place => policy.tier(place) >= need,
         };
-        allows(&self.top) && allows(&self.frame)
+        allows(&self.top) && allows(&self.frame) && self.or_else.iter().all(allows)
     }
 }
 

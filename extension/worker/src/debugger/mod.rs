@@ -253,7 +253,9 @@ async fn start(tab: Rc<Tab>, top: Option<Place>) -> Outcome<()> {
                 waiting::wake();
             }
         };
-        waiting::within(IDLE_MS, getting_ready).await;
+        if waiting::within(IDLE_MS, getting_ready).await.is_none() && is_current() {
+            detach(tab.id).await;
+        }
         while is_current() {
             let idle = chrome::now().saturating_sub(tab.session.borrow().last_used);
             match u32::try_from(idle).ok().and_then(|idle| IDLE_MS.checked_sub(idle)) {

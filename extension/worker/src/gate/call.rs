@@ -101,10 +101,15 @@ impl Call {
         }
         if verdict.tier < need {
             raise(&policy, &self.caller()?.asker, place, need, &self.command().name());
-        } else if let Some(loan) = &self.loan {
-            loan.spend_if_needed(&policy, place, need);
+        } else {
+            self.note_use(&policy, place, need);
         }
         verdict.require(need, place)
+    }
+
+    /// Spends a grant for one command, if that is what gives `need` at the place.
+    pub(super) fn note_use(&self, policy: &Policy, place: &Place, need: Tier) {
+        self.loan.iter().for_each(|loan| loan.spend_if_needed(policy, place, need));
     }
 
     pub fn loan_id(&self) -> Option<u64> {
@@ -136,6 +141,11 @@ impl Call {
             tabs::strip::on_tab_changed();
         }
         if let Some(loan) = &self.loan {
+            // What these return may come from any site.
+            use Command::{Cdp, Console, Network, Pdf};
+            if matches!(self.command(), Cdp(_) | Console(_) | Network(_) | Pdf(_)) {
+                loan.spend_all();
+            }
             loan.end(tab.as_deref()).await;
         }
         tab.inspect(|tab| tab.actors.update(|actors| actors - 1));

@@ -37,7 +37,11 @@ pub async fn enter(call: &Rc<Call>) -> Outcome<Permit> {
         crate::page::require_loaded(&permit)?;
     }
     if tier == Tier::Full {
-        guard::take(&permit).await?;
+        let guarded = guard::take(&permit).await;
+        // The tab that overtaxed the guard has to be closable.
+        if !matches!(call.command(), Command::Close) {
+            guarded?;
+        }
     }
     choice::note_use(&caller, tab.id);
     Ok(permit)

@@ -25,6 +25,8 @@ pub struct Loan {
     pub id: u64,
     grants: Vec<u64>,
     spent: RefCell<Vec<u64>>,
+    /// The guard no longer honours it, and no other command can borrow it yet.
+    is_over: Cell<bool>,
     watch: RefCell<Option<RequestWatch>>,
 }
 
@@ -36,7 +38,7 @@ thread_local! {
 /// The grants of a loan, for as long as it lasts.
 pub fn lent(id: u64) -> Vec<(Pattern, Tier)> {
     let loan = LOANS.with_borrow(|loans| loans.iter().find(|loan| loan.id == id).cloned());
-    loan.map(|loan| loan.grants()).unwrap_or_default()
+    loan.filter(|loan| !loan.is_over.get()).map(|loan| loan.grants()).unwrap_or_default()
 }
 
 impl Loan {
@@ -59,6 +61,7 @@ impl Loan {
             id: LAST_ID.get(),
             grants,
             spent: RefCell::default(),
+            is_over: Cell::new(false),
             watch: RefCell::default(),
         });
         let watched = Rc::downgrade(&loan);
@@ -89,6 +92,10 @@ impl Loan {
         }
     }
 
+    pub fn spend_all(&self) {
+        self.spent.replace(self.grants.clone());
+    }
+
     fn spend(&self, place: &Place) {
         let matching = place.site().map(Pattern::matching).unwrap_or_default();
         let used = self.live().into_iter().filter(|grant| matching.contains(&grant.pattern));
@@ -108,7 +115,7 @@ impl Loan {
             waiting::soon(SETTLE_MS, || tab.closed.get() || !tab.log.borrow().is_busy(0, |_| true))
                 .await;
         }
-        LOANS.with_borrow_mut(|loans| loans.retain(|loan| loan.id != self.id));
+        self.is_over.set(true);
         guard::invalidate();
         // Requests still count until the rules that allowed them are gone.
         drop(guard::sync().await);
@@ -118,5 +125,6 @@ impl Loan {
             state.live.requests.grants.retain(|grant| !spent.contains(&grant.id));
             Ok(())
         }));
+        LOANS.with_borrow_mut(|loans| loans.retain(|loan| loan.id != self.id));
     }
 }

@@ -92,7 +92,9 @@ impl Permit {
 
     /// A permit for a document that the command merely comes across.
     pub fn look_into(&self, document: Rc<Document>, need: Tier) -> Outcome<Self> {
-        judge(&self.policy()?, &document, need)?;
+        let policy = self.policy()?;
+        judge(&policy, &document, need)?;
+        self.call.note_use(&policy, &document.place, need);
         Ok(Self { document, need, ..self.clone() })
     }
 

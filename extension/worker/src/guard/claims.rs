@@ -109,10 +109,7 @@ pub async fn load() {
             continue;
         }
         let claim = value.as_str().and_then(|text| serde_json::from_str(text).ok());
-        let unreadable = || Claim {
-            layers: vec![Layer { source: Source::Tab, scope: Arc::new(Scope::nothing()) }],
-            ..Claim::default()
-        };
+        let unreadable = || Claim { layers: lockdown(), ..Claim::default() };
         CLAIMS.with_borrow_mut(|claims| {
             claims.insert(tab, Rc::new(claim.unwrap_or_else(unreadable)))
         });
@@ -234,33 +231,40 @@ pub fn drive(tab: TabId, caller: &Caller, loan: Option<u64>) -> Outcome<()> {
 }
 
 /// Passes new limits of agents and sessions on to their tabs, and closes ended sessions' tabs.
-pub fn follow(before: &State, after: &State) -> Outcome<()> {
+pub fn follow(before: &State, after: &State) {
     if before.store.agents == after.store.agents && before.live.sessions == after.live.sessions {
-        return Ok(());
+        return;
     }
     let limits = |state: &State, agent: Option<AgentId>, session: &Option<String>| {
         let agent = agent.and_then(|id| state.store.agent(id)).map(|agent| agent.layers.clone());
         let session = state.session_by_id(session.as_deref()).map(|session| session.layers.clone());
         agent.into_iter().chain(session).flatten()
     };
-    let mut narrowed = Vec::new();
     for (tab, claim) in all() {
         let mut claim = Rc::unwrap_or_clone(claim);
-        stack(
+        narrow(
             &mut claim.layers,
             limits(after, claim.owner.as_ref().map(|o| o.id), &claim.session),
-        )?;
+        );
         if let Some(Driver { asker, layers, .. }) = &mut claim.driver {
-            stack(layers, limits(after, Some(asker.agent), &asker.session))?;
+            narrow(layers, limits(after, Some(asker.agent), &asker.session));
         }
-        narrowed.push((tab, claim));
-    }
-    for (tab, claim) in narrowed {
         let is_open_in = |state: &State| state.session_by_id(claim.session.as_deref()).is_some();
         if is_open_in(before) && !is_open_in(after) {
             waiting::spawn(crate::debugger::close_despite_page(tab));
         }
         set(tab, claim);
     }
-    Ok(())
+}
+
+/// A tab that its agent has filled with layers must not be able to veto one more.
+fn narrow(layers: &mut Vec<Layer>, more: impl Iterator<Item = Layer>) {
+    if stack(layers, more).is_err() {
+        *layers = lockdown();
+    }
+}
+
+/// Limits that allow nothing.
+pub fn lockdown() -> Vec<Layer> {
+    vec![Layer { source: Source::Tab, scope: Arc::new(Scope::nothing()) }]
 }

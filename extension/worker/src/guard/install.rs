@@ -1,10 +1,10 @@
 //! Keeps Chrome's session rules equal to what the claims and the policy call for.
 
-use std::{cell::RefCell, rc::Rc, sync::Arc};
+use std::{cell::RefCell, rc::Rc};
 
 use reins_shared::{
     failure::{Code, Failure, Outcome},
-    policy::{Layer, Policy, Scope, Source},
+    policy::Policy,
 };
 
 use super::{
@@ -91,8 +91,8 @@ impl Rulebook {
 
         if let Err(error) = self.install(bands).await {
             // The old rules may allow too much, so let guarded tabs send nothing at all.
-            let nothing = Layer { source: Source::Tab, scope: Arc::new(Scope::nothing()) };
-            let lockdown = Policy { layers: vec![nothing], ..Policy::default() };
+
+            let lockdown = Policy { layers: claims::lockdown(), ..Policy::default() };
             guarded.iter_mut().for_each(|tab| tab.policy = lockdown.clone());
             drop(self.install(bands::arrange(&guarded, &watch::persons())).await);
             return Err(Code::GuardFailed.because(format!(

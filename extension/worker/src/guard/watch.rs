@@ -3,6 +3,7 @@
 
 use std::cell::RefCell;
 
+use futures_util::FutureExt;
 use reins_shared::{
     Millis, TabId,
     audit::Entry,
@@ -11,7 +12,7 @@ use reins_shared::{
 };
 
 use super::{
-    bands::Persons,
+    bands::{Persons, top_level_domain},
     claims::{self, Claim},
     invalidate,
 };
@@ -25,8 +26,10 @@ use crate::{
 
 /// A page that retries in a loop is logged, and asks the person, only this often.
 const REPEAT_MS: Millis = 1000;
+/// How far apart the debugger and the list of downloads may be in telling of one.
+const DOWNLOAD_LISTED_MS: u32 = 1000;
 const MAX_RECENTLY_BLOCKED: usize = 100;
-/// Past this the sites of further frames get the strictest policy only if their domain is unused.
+/// Past this, a tab binds the workers of whole top-level domains.
 const MAX_HOSTS: usize = 500;
 
 thread_local! {
@@ -105,8 +108,9 @@ pub fn on_heading_for(frame: &FrameFacts) {
     let place = Place::of(&frame.url);
     let Some(host) = place.host().filter(|host| !claim.hosts.contains(*host)) else { return };
     let needed = if frame.frame_id == 0 { Traffic::Everything } else { Traffic::Passive };
-    if claim.policy().judge(&place).traffic() >= needed && claim.hosts.len() < MAX_HOSTS {
-        claims::edit(frame.tab_id, |claim| claim.hosts.insert(host.into()));
+    if claim.policy().judge(&place).traffic() >= needed {
+        let bound = if claim.hosts.len() < MAX_HOSTS { host } else { top_level_domain(host) };
+        claims::edit(frame.tab_id, |claim| claim.hosts.insert(bound.into()));
     }
 }
 
@@ -135,6 +139,31 @@ pub fn on_committed(tab: &Tab, frame: &FrameFacts) {
         chrome::blank_tab(id);
     }
     claims::edit(id, |claim| claim.lingering.clear());
+}
+
+/// A frame may load from a site that is merely unlisted, but may not leave its file behind.
+pub fn on_download(tab: &Tab, url: String) {
+    let place = Place::of(&url);
+    let is_denied = |claim: &std::rc::Rc<Claim>| {
+        place.site().is_some() && claim.policy().tier(&place) == Tier::Deny
+    };
+    let Some(claim) = claims::get(tab.id).filter(is_denied) else {
+        return tab.progress.borrow_mut().note(Happening::Download { url });
+    };
+    report_blocked(tab, &claim, &place, false);
+    let since = chrome::now() - Millis::from(DOWNLOAD_LISTED_MS);
+    waiting::spawn(
+        waiting::within(DOWNLOAD_LISTED_MS, async move {
+            loop {
+                let all = chrome::downloads_since(since).await.unwrap_or_default();
+                match all.into_iter().find(|item| item.url == url || item.final_url == url) {
+                    Some(item) => return chrome::discard_download(item.id).await,
+                    None => waiting::sleep(10).await,
+                }
+            }
+        })
+        .map(drop),
+    );
 }
 
 pub fn on_failed(request: &RequestFacts) {

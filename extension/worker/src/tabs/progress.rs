@@ -60,6 +60,7 @@ pub struct Progress {
     pub status: Option<u16>,
     happenings: VecDeque<(Mark, Happening)>,
     last: Mark,
+    last_forgotten_frame: Mark,
 }
 
 impl Progress {
@@ -74,10 +75,18 @@ impl Progress {
                         | Happening::Blocked { is_navigation: false, .. }
                 )
             };
-            self.happenings.remove(self.happenings.iter().position(is_noise).unwrap_or(0));
+            let dropped =
+                self.happenings.remove(self.happenings.iter().position(is_noise).unwrap_or(0));
+            if let Some((mark, Happening::FrameLoaded(_))) = dropped {
+                self.last_forgotten_frame = mark;
+            }
         }
         self.last.0 += 1;
         self.happenings.push_back((self.last, happening));
+    }
+
+    pub fn has_forgotten_since(&self, mark: Mark) -> bool {
+        self.last_forgotten_frame > mark
     }
 
     pub fn mark(&self) -> Mark {

@@ -25,7 +25,6 @@ use crate::{
         locate,
         protocol::{Marks, Rect},
     },
-    tabs::Happening,
 };
 
 /// The largest side that graphics cards can be relied on to draw.
@@ -60,10 +59,7 @@ pub async fn screenshot(top: &Permit, args: &Screenshot) -> Outcome<Reply> {
         let (area, mut legend) = area(&scene, args.full, target.is_some())?;
         let base64 = capture(top, params(&scene, area, format), facts?.active).await?;
         top.confirm().await?;
-        let policy = top.policy()?;
-        if watch
-            .saw(|h| matches!(h, Happening::FrameLoaded(place) if policy.tier(place) == Tier::Deny))
-        {
+        if watch.require_no_denied_frame().is_err() {
             continue;
         }
         if !top.tab().frames().await?.is_empty() || !scene.covers.is_empty() {
@@ -134,6 +130,7 @@ async fn capture(top: &Permit, params: Value, is_in_front: bool) -> Outcome<Stri
 
 pub async fn pdf(top: &Permit) -> Outcome<Reply> {
     debugger::require_no_dialog(top)?;
+    let watch = Watch::start(top);
     top.require_every_frame(Tier::Read).await?;
     if Scene::survey(top, None, Marks::None).await?.has_secrets {
         return Err(Code::NotVisible.because(
@@ -145,5 +142,6 @@ pub async fn pdf(top: &Permit) -> Outcome<Reply> {
         debugger::send::<Captured>(top, "Page.printToPDF", &json!({ "printBackground": true }));
     let base64 = debugger::unless_stuck(top, printed).await?.data;
     top.require_every_frame(Tier::Read).await?;
+    watch.require_no_denied_frame()?;
     Ok(Reply::Capture { mime: "application/pdf".into(), base64, legend: Vec::new() })
 }

@@ -126,6 +126,9 @@ async fn pass(
     // Input may rightly have led to another page, and returns nothing of it.
     if result.as_object().is_none_or(|fields| !fields.is_empty()) {
         check(&params).await?;
+        if matches!(reach, Reach::Frames(_)) {
+            watch.require_no_denied_frame()?;
+        }
     }
     match reach {
         Reach::Cookies => sites::filter_cookies(&mut result, &permit.policy()?),

@@ -68,6 +68,8 @@ pub fn reach(method: &str, params: &Params) -> Reach {
         ("DOM", name) if ["get", "query", "describe"].iter().any(|verb| name.starts_with(verb)) => {
             Reach::Frames(Tier::Read)
         }
+        // A gesture lasts long enough for a frame to be put under it.
+        ("Input", name) if name.starts_with("synthesize") => Reach::Anywhere,
         ("DOM" | "Input", _)
         | ("CSS", "getComputedStyleForNode")
         | ("Runtime", "callFunctionOn" | "getProperties" | "awaitPromise") => {

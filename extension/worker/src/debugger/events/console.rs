@@ -64,15 +64,21 @@ pub fn on_event(tab: &Tab, source: &Debuggee, method: &str, params: JsValue) -> 
         message.execution_context_id.or(thrown.and_then(|thrown| thrown.execution_context_id));
     let mut contexts =
         session.contexts.iter().filter(|context| context.session == source.session_id);
-    // The browser does not say which frame it complains of, so it goes to the session's first.
+
     let context = contexts.find(|context| context_id.is_none_or(|id| context.id == id));
-    let seen = match context {
+    let mut seen = match context {
         Some(context) => session.seen_in(session.place_of_context(context)),
         None if is_browsers && source.session_id.is_none() => {
             session.seen_in(session.top.clone().unwrap_or(Place::Unknown))
         }
         None => return Ok(()),
     };
+
+    // The browser does not say which of a session's frames it complains of.
+    if is_browsers {
+        let others = contexts.map(|context| &context.place).filter(|place| place.site().is_some());
+        seen.or_else = others.filter(|place| **place != seen.frame).cloned().collect();
+    }
 
     let (level, text) = match (thrown, &message.url) {
         (Some(thrown), _) => (Level::Error, thrown.describe()),

@@ -11,6 +11,7 @@ use wasm_bindgen::JsValue;
 use super::{Context, Seen, Session, subscribe};
 use crate::{
     chrome::{self, Debuggee, Raw, from_js},
+    guard::watch,
     tabs::{self, Happening, Tab},
     waiting,
 };
@@ -61,7 +62,7 @@ struct Fields {
 
 impl Session {
     fn seen_in(&self, frame: Place) -> Seen {
-        Seen { frame, top: self.top.clone().unwrap_or(Place::Unknown) }
+        Seen { frame, top: self.top.clone().unwrap_or(Place::Unknown), or_else: Vec::new() }
     }
 
     fn place_of_context(&self, context: &Context) -> Place {
@@ -143,7 +144,10 @@ fn on_simple_event(tab: &Tab, source: &Debuggee, event: &str, fields: Fields) {
             tab.documents.forget();
         }
         "windowOpen" => progress.note(Happening::Opening),
-        "downloadWillBegin" => progress.note(Happening::Download { url: fields.url }),
+        "downloadWillBegin" => {
+            drop((session, progress));
+            watch::on_download(tab, fields.url);
+        }
         "javascriptDialogOpening" => {
             let seen = session.seen_in(session.place_of_frame(&fields.frame_id, &fields.url));
             session.dialog = Some((Dialog { kind: fields.kind, message: fields.message }, seen));

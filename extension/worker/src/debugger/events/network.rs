@@ -15,8 +15,8 @@ use crate::{
 };
 
 const MAX_URL_CHARS: usize = 4000;
-/// These stay open, so their response is as done as they get.
-const STREAMS: &[&str] = &["EventSource", "Media", "WebSocket"];
+/// These stay open, or lose their end as the page changes process, so a response ends them.
+const STREAMS: &[&str] = &["Document", "EventSource", "Media", "WebSocket"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
