@@ -136,19 +136,20 @@ test("a read-only frame is read, but takes no click or key", async () => {
 });
 
 test("keys do not follow the focus into a read-only frame that appears while typing", async () => {
-  const inner = server.route(
-    "late",
-    "/",
-    `<input autofocus><script>
-    document.querySelector("input").focus();
-    document.oninput = (event) => event.data === "Z" && fetch("/typed");
-  </script>`,
-  );
-  const add = `this.oninput = null; document.body.append(Object.assign(document.createElement('iframe'), { src: '${inner}', onload() { this.focus() } }))`;
+  const inner = server.route("late", "/", `<script>document.onkeydown = ({ key }) => key === "Z" && fetch("/typed")</script>`);
+  // Keys are slowed until the frame is there, so that it comes before the last one.
+  const outer = `<textarea></textarea><script>
+    const frame = Object.assign(document.createElement("iframe"), { src: "${inner}" });
+    frame.onload = () => frame.contentWindow.focus();
+    oninput = () => {
+      if (!frame.isConnected) document.body.append(frame);
+      for (const end = Date.now() + 10; Date.now() < end; );
+    };
+  </script>`;
   const typeInto = async (...flags) => {
     const { tabId } = await browser.json([
       "open",
-      server.page("outer", `<textarea oninput="${add}"></textarea>`),
+      server.page("outer", outer),
     ]);
     return browser.reins([
       "type",
