@@ -49,7 +49,7 @@ fn main() -> Result<()> {
 
     link_statically(&out.join("static"))?;
 
-let bundles = out.join("bundles");
+    let bundles = out.join("bundles");
     if bundles.exists() {
         fs::remove_dir_all(&bundles)?;
     }
@@ -81,7 +81,10 @@ let bundles = out.join("bundles");
 /// them; here linker scripts stand in for the shared libraries that `rustc` asks for.
 fn link_statically(scripts: &Path) -> Result<()> {
     let target = env::var("TARGET")?;
-    if env::var("PROFILE")? != "release" || !target.ends_with("linux-gnu") || target != env::var("HOST")? {
+    if env::var("PROFILE")? != "release"
+        || !target.ends_with("linux-gnu")
+        || target != env::var("HOST")?
+    {
         return Ok(());
     }
     let linker = env::var("RUSTC_LINKER").unwrap_or("cc".into());
@@ -92,7 +95,10 @@ fn link_statically(scripts: &Path) -> Result<()> {
     fs::create_dir_all(scripts)?;
     for name in ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"] {
         let archives = "-l:libm.a -l:libutil.a -l:librt.a -l:libdl.a -l:libpthread.a -l:libc.a";
-        fs::write(scripts.join(format!("lib{name}.so")), format!("GROUP({archives} -lgcc_eh -lgcc)"))?;
+        fs::write(
+            scripts.join(format!("lib{name}.so")),
+            format!("GROUP({archives} -lgcc_eh -lgcc)"),
+        )?;
     }
     println!("cargo::rustc-link-search={}", scripts.display());
     println!("cargo::rustc-link-arg=-static\ncargo::rustc-link-arg=-no-pie");

@@ -75,9 +75,19 @@ pub fn parse(
     steps.collect()
 }
 
+/// As a shell would, except that `#save` is a selector: only a `#` on its own starts a comment.
+fn split(line: &str) -> Option<Vec<String>> {
+    const STAND_IN: &str = "\0";
+    let is_in_a_word = |piece: &str| piece.contains('#') && piece.trim_end() != "#";
+    let hide =
+        |piece: &str| if is_in_a_word(piece) { piece.replace('#', STAND_IN) } else { piece.into() };
+    let words = shlex::split(&line.split_inclusive([' ', '\t']).map(hide).collect::<String>())?;
+    Some(words.iter().map(|word| word.replace(STAND_IN, "#")).collect())
+}
+
 fn parse_step(text: &str, outer: &Context) -> Outcome<(Command, Common)> {
     let refuse = |why: &str| Code::Usage.because(why);
-    let words = shlex::split(text).ok_or_else(|| {
+    let words = split(text).ok_or_else(|| {
         refuse("a quote or backslash is left open — keep each command on one line")
     })?;
     let skipped = usize::from(words.first().is_some_and(|word| word == "reins"));

@@ -42,6 +42,12 @@ impl Context {
 
     pub fn request(&self, command: Command) -> Request {
         let Self { tab, timeout, quiet, .. } = *self;
-        Request { tab, timeout, quiet, as_text: !self.json, ..Request::new(command, self.credentials.clone()) }
+        Request {
+            tab,
+            timeout,
+            quiet,
+            as_text: !self.json,
+            ..Request::new(command, self.credentials.clone())
+        }
     }
 }

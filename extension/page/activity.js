@@ -128,7 +128,11 @@ class Activity {
    */
   async quiet(deadline, expectsTask, isOver) {
     const patience = deadline - performance.now();
-    if (patience <= 0 || isOver()) return;
+    if (patience <= 0 || isOver()) {
+      // A later call would take our own timers for the page's.
+      this.#schedules = null;
+      return;
+    }
     await this.#awaitScheduled(expectsTask);
     // A hidden tab's timers are too slow to wait on.
     while (!document.hidden && !isOver() && (performance.now() < this.#busyUntil || this.#isAnimating())) {

@@ -110,7 +110,7 @@ async function pageLoads() {
 export async function memory() {
   const { browser, close } = await opened();
   const host = (file) => readFileSync(`/proc/${browser.hostPid}/${file}`, "utf8");
-  const { targetId } = (await browser.chromium.targets()).find(({ url }) => url.endsWith("/worker.js"));
+  const { targetId } = (await browser.chromium.targets()).find(({ url }) => url.includes("/worker.js"));
   const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
   async function workerBytes() {
     const worker = await Page.attach(browser.chromium, targetId);

@@ -182,7 +182,7 @@ export const task = () =>
       // It must be asked for each snapshot, and needs a selector for the label, which has no ref.
       async "agent-browser"(call) {
         const batch = (...steps) => call(peer.run("batch", "--bail", ...steps));
-        const box = `@${refOf(await batch(`open ${url}`, "snapshot -i"), /textbox.*ref=(e\d+)/)}`;
+        const box = `@${refOf(await batch(`open ${url}`, "wait #new-todo", "snapshot -i"), /textbox.*ref=(e\d+)/)}`;
         await batch(
           `fill ${box} 'Buy milk'`,
           "press Enter",

@@ -26,6 +26,12 @@ test("steps are quoted as in a shell, and nothing is expanded", async () => {
   assert.equal(JSON.parse(output.trim().split("\n").at(-1)), 'a "b" $HOME #1 c');
 });
 
+test("an id selector needs no quotes", async () => {
+  const url = server.page("shop", `<input id="note">`);
+  const { steps } = await batch([`open ${url}`, "fill --selector #note --value #fff # a colour", noteValue]);
+  assert.equal(steps.at(-1).value, "#fff");
+});
+
 test("steps follow the tab that the batch opened, and a ref keeps its own", async () => {
   const first = await browser.json(["open", form]);
   const [, ref] = first.snapshot.match(/(e\d+): textbox/);

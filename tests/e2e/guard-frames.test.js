@@ -136,7 +136,11 @@ test("a read-only frame is read, but takes no click or key", async () => {
 });
 
 test("keys do not follow the focus into a read-only frame that appears while typing", async () => {
-  const inner = server.route("late", "/", `<script>document.onkeydown = ({ key }) => key === "Z" && fetch("/typed")</script>`);
+  const inner = server.route(
+    "late",
+    "/",
+    `<script>document.onkeydown = ({ key }) => key === "Z" && fetch("/typed")</script>`,
+  );
   // Keys are slowed until the frame is there, so that it comes before the last one.
   const outer = `<textarea></textarea><script>
     const frame = Object.assign(document.createElement("iframe"), { src: "${inner}" });
@@ -147,10 +151,7 @@ test("keys do not follow the focus into a read-only frame that appears while typ
     };
   </script>`;
   const typeInto = async (...flags) => {
-    const { tabId } = await browser.json([
-      "open",
-      server.page("outer", outer),
-    ]);
+    const { tabId } = await browser.json(["open", server.page("outer", outer)]);
     return browser.reins([
       "type",
       "--selector",
