@@ -116,8 +116,17 @@ export async function memory() {
     const worker = await Page.attach(browser.chromium, targetId);
     await worker.send("HeapProfiler.collectGarbage");
     const { usedSize, backingStorageSize } = await worker.send("Runtime.getHeapUsage");
+    const prototype = await worker.send("Runtime.evaluate", { expression: "WebAssembly.Memory.prototype" });
+    const { objects } = await worker.send("Runtime.queryObjects", {
+      prototypeObjectId: prototype.result.objectId,
+    });
+    const functionDeclaration = "function () { return this[0].buffer.byteLength; }";
+    const wasm = await worker.send("Runtime.callFunctionOn", {
+      objectId: objects.objectId,
+      functionDeclaration,
+    });
     await worker.detach();
-    return usedSize + backingStorageSize;
+    return usedSize + backingStorageSize + wasm.result.value;
   }
 
   const row = table("Memory", "After commands", "Worker (JavaScript and WebAssembly)", "Host, resident");
