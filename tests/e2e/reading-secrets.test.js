@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { startBrowser, startServer } from "../support/index.js";
+import { startBrowser, startServer, until } from "../support/index.js";
 import { visitor } from "../support/visit.js";
 
 const server = await startServer();
@@ -51,8 +51,12 @@ test("a screenshot does not show a legible secret", async (t) => {
     await tab.evaluate(`${id}.value = "${value}"`);
     return readFileSync((await tab.json("screenshot")).file);
   };
-  const first = await pictureWith("card", "1111");
-  assert.ok(first.equals(await pictureWith("card", "2222")));
+  // The debugging bar, which is sliding in, may come between two pictures and change their height.
+  const [first, second] = await until(async () => {
+    const pair = [await pictureWith("card", "1111"), await pictureWith("card", "2222")];
+    return pair[0].readUInt32BE(20) === pair[1].readUInt32BE(20) && pair;
+  });
+  assert.ok(first.equals(second));
   assert.ok(!first.equals(await pictureWith("city", "2222")));
 });
 

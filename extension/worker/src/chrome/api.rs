@@ -110,6 +110,8 @@ pub struct TabFacts {
     pub status: String,
     pub discarded: bool,
     pub frozen: bool,
+    pub width: u32,
+    pub height: u32,
 }
 
 pub fn all_tabs() -> Pending<Vec<TabFacts>> {

@@ -33,6 +33,8 @@ use crate::{
 };
 
 const IDLE_MS: u32 = 5 * 60_000;
+/// Chrome's debugging bar slides in for less than this, and shrinks the tab as it does.
+const BAR_MS: u32 = 400;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Stage {
@@ -58,6 +60,7 @@ pub struct Session {
     stage: Stage,
     /// Tells one attachment from the next.
     serial: u64,
+    attached_at: Millis,
     last_used: Millis,
     emulates_focus: bool,
     pub main_frame: String,
@@ -234,7 +237,7 @@ async fn start(tab: Rc<Tab>, top: Option<Place>) -> Outcome<()> {
     let serial = {
         let mut session = tab.session.borrow_mut();
         session.stage = if attached.is_ok() { Stage::Attached } else { Stage::Detached };
-        session.top = top;
+        (session.top, session.attached_at) = (top, chrome::now());
         session.serial
     };
     waiting::wake();
@@ -286,6 +289,16 @@ pub async fn attach_for_input(permit: &Permit) -> Outcome<()> {
         unless_stuck(permit, focus).await?;
     }
     attach_and_listen(permit).await
+}
+
+/// Waits for the debugging bar to be in place, and says whether it had to.
+pub async fn await_bar(permit: &Permit) -> bool {
+    let passed = chrome::now().saturating_sub(permit.tab().session.borrow().attached_at);
+    let left = u32::try_from(passed).map_or(0, |passed| BAR_MS.saturating_sub(passed));
+    if left > 0 {
+        waiting::sleep(left).await;
+    }
+    left > 0
 }
 
 /// Wakes a page that the browser has frozen.

@@ -11,26 +11,26 @@ use reins_shared::{
     reply::Reply,
 };
 use scene::Scene;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use veil::Veil;
 
 use super::aftermath::Watch;
-
 use crate::{
-    chrome::{self, Raw},
+    chrome::{self, Raw, TabFacts},
     debugger,
     gate::Permit,
     page::{
         locate,
         protocol::{Marks, Rect},
     },
+    waiting,
 };
 
 /// The largest side that graphics cards can be relied on to draw.
 const MAX_SIDE_PIXELS: f64 = 16_384.0;
 /// How often to try for a picture during which nothing that must be hidden moved.
-const MAX_ATTEMPTS: usize = 3;
+const MAX_ATTEMPTS: usize = 4;
 
 #[derive(Deserialize)]
 struct Captured {
@@ -55,11 +55,20 @@ pub async fn screenshot(top: &Permit, args: &Screenshot) -> Outcome<Reply> {
         let _veil = Veil::over_denied_frames(top).await?;
         let (scene, facts) =
             futures_util::join!(Scene::survey(top, target, marks), chrome::tab(top.tab().id));
-        let mut scene = scene?;
+        let (mut scene, facts) = (scene?, facts?);
         let (area, mut legend) = area(&scene, args.full, target.is_some())?;
-        let base64 = capture(top, params(&scene, area, format), facts?.active).await?;
-        top.confirm().await?;
-        if watch.require_no_denied_frame().is_err() {
+        let clip = clip(&scene, area);
+        // If a tab is resized during a clipped picture, Chrome fills the clip with copies of the
+        // page, which no cover would hide, and then gives the page its old size back.
+        if clip.is_some() && facts.active && debugger::await_bar(top).await {
+            continue;
+        }
+        let base64 = capture(top, format, clip, facts.active).await?;
+        let (confirmed, is_resized) = futures_util::join!(top.confirm(), async {
+            clip.is_some() && is_resized(&facts).await
+        });
+        confirmed?;
+        if is_resized || watch.require_no_denied_frame().is_err() {
             continue;
         }
         if !top.tab().frames().await?.is_empty() || !scene.covers.is_empty() {
@@ -76,8 +85,13 @@ pub async fn screenshot(top: &Permit, args: &Screenshot) -> Outcome<Reply> {
         return Ok(Reply::Capture { mime: mime.into(), base64, legend });
     }
     Err(Code::NotStable.because(
-        "a frame that must be painted over kept moving, so no picture is given — wait for the page to settle",
+        "the window or something that must be painted over kept moving, so no picture is given — wait for the page to settle",
     ))
+}
+
+async fn is_resized(before: &TabFacts) -> bool {
+    let now = chrome::tab(before.id).await;
+    !now.is_ok_and(|now| (now.width, now.height) == (before.width, before.height))
 }
 
 /// What to picture, in the page's coordinates, with a note if that is less than was asked for.
@@ -98,31 +112,46 @@ fn area(scene: &Scene, is_full: bool, has_target: bool) -> Outcome<(Rect, Vec<St
     ))
 }
 
-fn params(scene: &Scene, area: Rect, format: ImageFormat) -> Value {
-    // A clip costs a relayout, but it fixes the picture's coordinates whatever is being emulated.
-    if area == scene.viewport && scene.pixel_ratio == 1.0 && scene.covers.is_empty() {
-        return json!({ "format": format, "optimizeForSpeed": true });
-    }
+#[derive(Clone, Copy, Serialize)]
+struct Clip {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+    scale: f64,
+    #[serde(skip)]
+    is_in_view: bool,
+}
+
+/// A clip costs a relayout, but it fixes the picture's coordinates whatever is being emulated.
+fn clip(scene: &Scene, area: Rect) -> Option<Clip> {
+    let is_plain = area == scene.viewport && scene.pixel_ratio == 1.0 && scene.covers.is_empty();
     let (Rect(x, y, width, height), view) = (area, scene.viewport);
     let Point(right, bottom) = view.corner() + Point(view.2, view.3);
     let is_in_view = x >= view.0 && y >= view.1 && x + width <= right && y + height <= bottom;
     // The clip is in the browser's pixels, which differ from the page's by its zoom.
-    let zoom = scene.zoom;
-    let clip = json!({
-        "x": x * zoom, "y": y * zoom, "width": width * zoom, "height": height * zoom,
-        "scale": 1.0 / scene.pixel_ratio,
-    });
-    json!({ "format": format, "optimizeForSpeed": true, "clip": clip, "captureBeyondViewport": !is_in_view })
+    let [x, y, width, height] = [x, y, width, height].map(|length| length * scene.zoom);
+    (!is_plain).then_some(Clip { x, y, width, height, scale: 1.0 / scene.pixel_ratio, is_in_view })
 }
 
-async fn capture(top: &Permit, params: Value, is_in_front: bool) -> Outcome<String> {
+async fn capture(
+    top: &Permit,
+    format: ImageFormat,
+    clip: Option<Clip>,
+    is_in_front: bool,
+) -> Outcome<String> {
+    let params = match clip {
+        None => json!({ "format": format, "optimizeForSpeed": true }),
+        Some(clip) => json!({
+            "format": format, "optimizeForSpeed": true, "clip": clip,
+            "captureBeyondViewport": !clip.is_in_view,
+        }),
+    };
     // A tab in the background draws reliably only while it is being cast.
     let _casting = (!is_in_front).then(|| {
         let tiny = json!({ "format": "jpeg", "maxWidth": 1, "maxHeight": 1 });
         drop(debugger::send::<Raw>(top, "Page.startScreencast", &tiny));
-        crate::waiting::Finally(|| {
-            drop(debugger::send::<Raw>(top, "Page.stopScreencast", &json!({})))
-        })
+        waiting::Finally(|| drop(debugger::send::<Raw>(top, "Page.stopScreencast", &json!({}))))
     });
     let captured = debugger::send::<Captured>(top, "Page.captureScreenshot", &params);
     Ok(debugger::unless_stuck(top, captured).await?.data)
