@@ -84,6 +84,8 @@ test("Allow for session is offered to a session, binds only it, and can be ended
   await popup.find("button", "Allow once");
   assert.deepEqual(await popup.findAll("button", "Allow for session"), []);
   assert.equal(await click(other), 3);
+  // That request moves the grant's row down.
+  await popup.find("button", "Allow for session");
   await shows(popup, "until the session ends");
   await popup.click("button", "End grant for shop.localhost");
   await stopsShowing(popup, "Temporary grants");
