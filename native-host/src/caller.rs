@@ -23,6 +23,7 @@ pub struct Piece {
     pub text: String,
     pub last: bool,
     pub warning: Option<String>,
+    pub watched: bool,
 }
 
 impl Piece {
@@ -47,15 +48,27 @@ impl Piece {
 }
 
 pub struct Caller {
-    pub connection: Connection,
-    pub stream: BufReader<Stream>,
-    pub worker: mpsc::Sender<ToWorker>,
-    pub pieces: mpsc::UnboundedReceiver<Piece>,
+    connection: Connection,
+    stream: BufReader<Stream>,
+    worker: mpsc::Sender<ToWorker>,
+    pieces: mpsc::UnboundedReceiver<Piece>,
     /// The worker has a whole request, and has not begun its response.
-    pub is_unanswered: bool,
+    is_unanswered: bool,
+    /// The worker holds something for this connection. Otherwise its end is not worth a message.
+    is_watched: bool,
 }
 
 impl Caller {
+    pub fn new(
+        connection: Connection,
+        stream: Stream,
+        worker: mpsc::Sender<ToWorker>,
+        pieces: mpsc::UnboundedReceiver<Piece>,
+    ) -> Self {
+        let stream = BufReader::new(stream);
+        Self { connection, stream, worker, pieces, is_unanswered: false, is_watched: false }
+    }
+
     /// Serves until the caller hangs up or sends a bad frame, and says if it went unanswered.
     pub async fn serve(mut self) -> (Connection, bool) {
         let ending = loop {
@@ -64,7 +77,9 @@ impl Caller {
             }
         };
         let connection = self.connection;
-        self.tell_worker(ToWorker::Closed { connection }).await.ok();
+        if self.is_watched {
+            self.tell_worker(ToWorker::Closed { connection }).await.ok();
+        }
         if let BadRequest::Refused(failure) = ending {
             refuse(self.stream.into_inner(), failure).await.ok();
         }
@@ -76,6 +91,7 @@ impl Caller {
         let mut request = RequestReader::start(&mut self.stream).await?;
         loop {
             let (text, last) = request.next(&mut self.stream).await?;
+            self.is_watched = true;
             self.tell_worker(ToWorker::Chunk { connection, text, last }).await?;
             if last {
                 break;
@@ -90,6 +106,7 @@ impl Caller {
             self.is_unanswered = false;
             self.stream.write_all(&piece.frames()).await?;
             if piece.last {
+                self.is_watched = piece.watched;
                 return Ok(());
             }
             self.tell_worker(ToWorker::Continue { connection }).await?;
@@ -112,7 +129,9 @@ async fn hung_up(stream: &mut BufReader<Stream>) {
 pub async fn refuse(mut stream: Stream, failure: Failure) -> io::Result<()> {
     let text = serde_json::to_string(&Response::Error(failure))?;
     let answer = async {
-        stream.write_all(&Piece { text, last: true, warning: None }.frames()).await?;
+        stream
+            .write_all(&Piece { text, last: true, warning: None, watched: false }.frames())
+            .await?;
         io::copy(&mut stream, &mut io::sink()).await.map(drop)
     };
     tokio::time::timeout(DRAIN_TIME, answer).await?

@@ -11,7 +11,7 @@ use reins_shared::{
     wire::{Connection, ToHost, ToWorker},
 };
 use tokio::{
-    io::{self, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader},
+    io::{self, AsyncRead, AsyncWrite, AsyncWriteExt},
     sync::mpsc,
     task::JoinSet,
 };
@@ -153,18 +153,16 @@ impl Relay<'_> {
         let (connection, worker) = (self.last_connection, self.worker.clone());
         let (sender, pieces) = mpsc::unbounded_channel();
         self.callers.insert(connection, sender);
-        let stream = BufReader::new(stream);
-        self.tasks
-            .spawn(Caller { connection, stream, worker, pieces, is_unanswered: false }.serve());
+        self.tasks.spawn(Caller::new(connection, stream, worker, pieces).serve());
     }
 
     fn deliver(&mut self, message: ToHost) {
         match message {
-            ToHost::Chunk { connection, text, last, audit } => {
+            ToHost::Chunk { connection, text, last, audit, watched } => {
                 let warning = audit.and_then(|entry| self.audit.append(&entry).err());
                 if let Some(caller) = self.callers.get(&connection) {
                     // A caller that has just hung up needs no answer.
-                    caller.send(Piece { text, last, warning }).ok();
+                    caller.send(Piece { text, last, warning, watched }).ok();
                 }
             }
             // The writer counts a lost entry, and reports it as a gap.

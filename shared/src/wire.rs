@@ -96,24 +96,15 @@ pub type Connection = u32;
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum ToWorker {
     /// The socket is listening.
-    Ready {
-        version: String,
-    },
+    Ready { version: String },
     /// Another profile's host holds this id, as happens when a profile is copied.
     IdTaken,
     /// A piece of a request's JSON text.
-    Chunk {
-        connection: Connection,
-        text: String,
-        last: bool,
-    },
+    Chunk { connection: Connection, text: String, last: bool },
     /// The last piece of a response was passed on, so the next may be sent.
-    Continue {
-        connection: Connection,
-    },
-    Closed {
-        connection: Connection,
-    },
+    Continue { connection: Connection },
+    /// The caller hung up during an exchange, or after a response that asked to be told.
+    Closed { connection: Connection },
 }
 
 /// From the worker to the host.
@@ -124,7 +115,15 @@ pub enum ToHost {
     Hello { id: String, version: String },
     /// A piece of a response's JSON text. The first carries any audit entry, which is written before
     /// the piece is passed on.
-    Chunk { connection: Connection, text: String, last: bool, audit: Option<audit::Entry> },
+    Chunk {
+        connection: Connection,
+        text: String,
+        last: bool,
+        audit: Option<audit::Entry>,
+        /// Something lasts as long as the connection, so its end must be told.
+        #[serde(default)]
+        watched: bool,
+    },
     /// Something that no response carries, such as an edit in the popup.
     Audit { entry: audit::Entry },
 }

@@ -37,6 +37,7 @@ pub struct Connection {
     request: RefCell<String>,
     may_continue: Cell<bool>,
     ending: Cell<Option<Ending>>,
+    is_watched: Cell<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,15 +51,24 @@ impl Connection {
         self.ending.get()
     }
 
-    pub async fn closed(&self) {
-        waiting::until(|| self.ending().is_some()).await;
+    /// The host tells of a hang-up after the response only if this was called before it.
+    pub fn closed(self: &Rc<Self>) -> impl Future<Output = Option<Ending>> + use<> {
+        self.is_watched.set(true);
+        let connection = self.clone();
+        async move {
+            waiting::until(|| connection.ending().is_some()).await;
+            connection.ending()
+        }
+    }
+
+    fn send(&self, text: &str, last: bool, audit: Option<Entry>) -> chrome::Result<()> {
+        let (connection, watched) = (self.id, self.is_watched.get());
+        self.port.post(&ToHost::Chunk { connection, text: text.into(), last, audit, watched })
     }
 
     /// Begins the response early. The host logs a gap for each that we never began.
     pub async fn promise_no_entry(&self) {
-        let start =
-            ToHost::Chunk { connection: self.id, text: String::new(), last: false, audit: None };
-        if self.port.post(&start).is_ok() {
+        if self.send("", false, None).is_ok() {
             waiting::until(|| self.may_continue.take() || self.ending().is_some()).await;
         }
     }
@@ -66,13 +76,7 @@ impl Connection {
     /// Sends a response no faster than the caller reads it.
     pub async fn respond(&self, response: &str, mut entry: Option<Entry>) {
         for (text, last) in wire::chunks(response) {
-            let chunk = ToHost::Chunk {
-                connection: self.id,
-                text: text.into(),
-                last,
-                audit: entry.clone(),
-            };
-            if self.ending().is_some() || self.port.post(&chunk).is_err() {
+            if self.ending().is_some() || self.send(text, last, entry.clone()).is_err() {
                 break;
             }
             entry = None;
@@ -165,12 +169,17 @@ fn receive(
             audit::deliver_backlog();
         }
         ToWorker::Chunk { connection: id, text, last } => {
+            // The end of a connection that nothing holds will not be told.
+            connections.retain(|_, other| {
+                Rc::strong_count(other) > 1 || !other.request.borrow().is_empty()
+            });
             let unfinished =
                 || connections.values().map(|other| other.request.borrow().len()).sum::<usize>();
             let is_crowded = !last && unfinished() > MAX_UNFINISHED_BYTES;
             let connection = connections.entry(id).or_insert_with(|| {
-                let (request, may_continue, ending) = Default::default();
-                Rc::new(Connection { id, port: port.clone(), request, may_continue, ending })
+                let (request, may_continue, ending, is_watched) = Default::default();
+                let port = port.clone();
+                Rc::new(Connection { id, port, request, may_continue, ending, is_watched })
             });
             let mut request = connection.request.borrow_mut();
             // What is past the limit is dropped, and the request is refused for its length.

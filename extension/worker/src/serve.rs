@@ -29,13 +29,13 @@ pub async fn answer(connection: Rc<Connection>, text: String) {
         Ok(request) => run(&connection, request).await,
         Err(failure) => (Err(failure), Some(audit::entry(UNKNOWN_CALLER, "invalid"))),
     };
-    let restarts = is_kill && outcome.is_ok();
+    let restart_after = (is_kill && outcome.is_ok()).then(|| connection.closed());
     let entry = entry.map(|entry| Entry { outcome: audit::outcome_of(&outcome), ..entry });
     entry.iter().for_each(audit::show);
     connection.respond(&encode(outcome), entry).await;
-    if restarts {
+    if let Some(closed) = restart_after {
         // The host has to pass the reply on first.
-        waiting::within(200, connection.closed()).await;
+        waiting::within(200, closed).await;
         link::restart();
     }
 }

@@ -173,9 +173,9 @@ pub async fn kill() -> Outcome<Reply> {
 
 pub async fn protect(connection: Rc<Connection>, port: u16) -> Outcome<Reply> {
     DASHBOARDS.with_borrow_mut(|ports| ports.push(port));
+    let closed = connection.closed();
     waiting::spawn(async move {
-        connection.closed().await;
-        if connection.ending() == Some(Ending::HostGone) {
+        if closed.await == Some(Ending::HostGone) {
             waiting::sleep(RECONNECT_MS).await;
         }
         DASHBOARDS.with_borrow_mut(|ports| {
