@@ -27,7 +27,7 @@ async function act({ locator, action, patience, watch }, signal) {
   const note = (await perform?.(attempt)) ?? undefined;
   if (next !== "done") return { target: line, next, point, note };
   const settled = await settle({ patience: watch ? OWN_SETTLE_MS : 0 });
-  return { target: bare(target).isConnected ? describe(target) : line, next, note, settled };
+  return { target: line, next, note, settled };
 }
 
 /** @param {Locator} locator @param {Action} action @returns {Plan | Promise<Plan>} */

@@ -57,8 +57,8 @@ class Activity {
     this.target = target;
     this.observe(document);
     signal.addEventListener("abort", () => this.#observer.disconnect());
-    capture(["scroll", "resize", "transitionend", "animationend"], () => (this.isStirred = true), signal);
-    capture(INPUT_EVENTS, ({ type }) => this.noteInput(type), signal);
+    overhear(["scroll", "resize", "transitionend", "animationend"], () => (this.isStirred = true), signal);
+    overhear(INPUT_EVENTS, ({ type }) => this.noteInput(type), signal);
   }
 
   /** @param {Node} root */

@@ -163,40 +163,6 @@ function traverse(root, outer, visitor, path = []) {
   }
 }
 
-/** Asking for a closed root is slow, so a quick search of more elements than this asks only the likely ones. */
-const THOROUGH_SEARCH_LIMIT = 2000;
-
-/**
- * Every shadow root under `scope`, nested ones too. Unless it is `thorough`, a search of a large
- * page misses a closed root on a built-in element, other than a div, that has children of its own.
- * @param {Document | Element} scope
- */
-function shadowRootsIn(scope, { thorough = false } = {}) {
-  const own = scope instanceof Element && shadowOf(scope);
-  const roots = own ? [own] : [];
-  /** @param {NodeListOf<Element>} elements */
-  const search = (elements) => {
-    const quick = !thorough && elements.length > THOROUGH_SEARCH_LIMIT;
-    for (let at = 0, count = elements.length; at < count; at++) {
-      const element = elements[at];
-      const tag = tagOf(element);
-      const likely = BUILT_IN_HOSTS.has(tag)
-        ? !quick || tag === "div" || !element.firstChild || element.shadowRoot
-        : tag.includes("-");
-      const root = likely && shadowOf(element);
-      if (root) roots.push(root);
-    }
-  };
-  search(bare(scope).querySelectorAll("*"));
-  for (const root of roots) search(root.querySelectorAll("*"));
-  return roots;
-}
-
-/** @param {string} selector @param {Document | Element} scope */
-function queryDeep(selector, scope = document, roots = shadowRootsIn(scope)) {
-  return [bare(scope), ...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
-}
-
 function focusedElement() {
   let element = document.activeElement;
   for (let inner; element && (inner = shadowOf(element)?.activeElement);) element = inner;

@@ -79,13 +79,18 @@ function axesOf(overflow) {
   return [x, y];
 }
 
+/** @param {Element} element @param {string} overflow */
+function scrollsDown(element, overflow) {
+  if (overflow === "visible") return false;
+  return scrolls(axesOf(overflow)[1]) && bare(element).scrollHeight > bare(element).clientHeight + 1;
+}
+
 /** Whether the user can scroll it. @param {Element} element */
 function isScrollable(element, overflow = getComputedStyle(element).overflow) {
+  if (overflow === "visible") return false;
   const box = bare(element);
-  const [x, y] = axesOf(overflow);
   return (
-    (scrolls(y) && box.scrollHeight > box.clientHeight + 1) ||
-    (scrolls(x) && box.scrollWidth > box.clientWidth + 1)
+    scrollsDown(element, overflow) || (scrolls(axesOf(overflow)[0]) && box.scrollWidth > box.clientWidth + 1)
   );
 }
 

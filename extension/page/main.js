@@ -62,12 +62,14 @@ function serve(port) {
       running.set(call, cancelled);
       let answer;
       try {
-        answer = { ok: toJson(await ops[op](JSON.parse(args), cancelled.signal, closed.signal)) };
+        const result = await ops[op](JSON.parse(args), cancelled.signal, closed.signal);
+        // Many small values cross into WebAssembly faster as JSON text, and a few long ones without.
+        answer = { ok: op === "text" ? result : toJson(result) };
       } catch (error) {
         answer = { error: toJson(reportOf(error)) };
       }
       running.delete(call);
-      if (!closed.signal.aborted) port.postMessage({ call, high: nodeById.length, ...answer });
+      if (!closed.signal.aborted) port.postMessage({ call, ...answer });
     },
   );
 }

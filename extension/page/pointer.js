@@ -38,7 +38,7 @@ class PointerCheck {
     this.target = target;
     this.gesture = gesture;
     const types = gesture === "hover" ? ["pointerover", "pointermove"] : PRESS_EVENTS;
-    capture(
+    overhear(
       types,
       (event) => event.isTrusted && event instanceof MouseEvent && this.#judge(event),
       this.#disarmed.signal,

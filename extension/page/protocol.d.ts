@@ -2,8 +2,8 @@
 // `extension/worker/src/page/protocol.rs`.
 //
 // The worker injects the script once into a document and opens a port to it. It posts
-// `{call, op, args}` (`args` is JSON text) and is answered with `{call, high, ok}` or
-// `{call, high, error}` (`ok` and `error` are JSON text; `high` is the highest Id given so far).
+// `{call, op, args}` (`args` is JSON text) and is answered with `{call, ok}` or `{call, error}`.
+// Both are JSON text too, except that the `text` op gives its parts as they are.
 // Calls overlap. One document never reads another, even of its own origin: the worker asks each
 // frame by itself, if the policy allows. Positions are CSS pixels in this document's viewport.
 

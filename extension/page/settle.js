@@ -32,22 +32,22 @@ class Attempt {
     this.linger();
     // Any other action begins here, with the focus or the scroll.
     if (!["click", "hover", "drag", "check"].includes(kind)) activity.noteInput(kind);
-    capture(["submit"], (event) => (this.submit = event), this.signal);
-    capture(["beforeunload"], () => (this.leaving = true), this.signal);
+    overhear(["submit"], (event) => (this.submit = event), this.signal);
+    overhear(["beforeunload"], () => (this.leaving = true), this.signal);
     if (kind === "click" || kind === "press" || kind === "type") this.#listenForValidation(target);
   }
 
   /** @param {Node} target */
   #listenForValidation(target) {
-    capture(["click", "input"], ({ type }) => (this.#submitting = type === "click"), this.signal);
-    capture(
+    overhear(["click", "input"], ({ type }) => (this.#submitting = type === "click"), this.signal);
+    overhear(
       ["keydown"],
       (event) => (this.#submitting = event instanceof KeyboardEvent && event.key === "Enter"),
       this.signal,
     );
-    for (const root of new Set([document, rootOf(target)])) {
-      capture(["invalid"], (event) => this.#noteInvalid(event), this.signal, root);
-    }
+    overhear(["invalid"], (event) => this.#noteInvalid(event), this.signal);
+    const root = rootOf(target);
+    if (root !== document) capture(["invalid"], (event) => this.#noteInvalid(event), this.signal, root);
   }
 
   /** @param {Event} event */
@@ -62,8 +62,12 @@ class Attempt {
   }
 
   linger() {
+    if (this.signal.aborted) return;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.end(), LINGER_MS);
+    this.#timer = setTimeout(() => {
+      this.end();
+      stopOverhearing();
+    }, LINGER_MS);
   }
 
   end() {

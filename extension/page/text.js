@@ -79,7 +79,7 @@ function renderedText({ root }) {
   const element = rootElement(root);
   if (!element) return [];
   // `innerText` is far faster than a walk, but sees neither shadow roots nor frames.
-  const roots = shadowRootsIn(element);
+  const roots = shadowRootsIn(element === pageElement() ? document : element);
   const slots = [...roots, rootOf(element)].flatMap((tree) =>
     tree === document ? [] : [...tree.querySelectorAll("slot")],
   );

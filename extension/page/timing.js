@@ -33,16 +33,6 @@ async function twoFrames() {
   await nextFrame();
 }
 
-/**
- * Listens before the page's own handlers on elements, until `signal` aborts.
- * @param {string[]} types @param {(event: Event) => void} listener @param {AbortSignal} signal
- * @param {EventTarget} target
- */
-function capture(types, listener, signal, target = window) {
-  for (const type of types)
-    target.addEventListener(type, listener, { capture: true, passive: false, signal });
-}
-
 /** Resolves when the page may have changed, or after `ms`. @param {number} ms @param {AbortSignal} signal */
 async function nextChange(ms, signal) {
   const { promise, resolve } = Promise.withResolvers();

@@ -32,8 +32,8 @@ function prepareTyping(element, text, signal) {
   const before = content();
   const characters = [...text.replace(/[\t\r\n]/g, "")].length;
   let [keys, inputs] = [0, 0];
-  capture(["keydown", "beforeinput"], () => keys++, signal);
-  capture(
+  overhear(["keydown", "beforeinput"], () => keys++, signal);
+  overhear(
     ["input"],
     (event) =>
       (inputs += event instanceof InputEvent && event.isTrusted ? [...(event.data ?? "")].length || 1 : 1),

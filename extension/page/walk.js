@@ -15,7 +15,8 @@
  * @property {boolean} decorative
  * @property {boolean} inert
  * @property {boolean} behind A modal covers it.
- * @property {Element | null} scroller The nearest scrolling box.
+ * @property {string} overflow Its own, where that matters.
+ * @property {Element | null} scroller The nearest scrolling box. Only an admission needs it.
  * @property {number[] | null} cellStarts Those of the nearest row.
  * @property {number} line The index of its own line, or -1.
  */
@@ -82,6 +83,7 @@ class Walk {
       decorative: false,
       inert: false,
       behind: true,
+      overflow: "visible",
       scroller: null,
       cellStarts: null,
       line: -1,
@@ -129,8 +131,8 @@ class Walk {
     scope.clip = outer.clip.at(element, style, position, overflow);
     scope.behind = this.modal.cover ? this.modal.hides(element, position, outer.behind) : false;
     if (position === "fixed") scope.scroller = null;
-    if (overflow !== "visible" && isScrollable(element, overflow) && !isPageBox(element))
-      scope.scroller = element;
+    scope.overflow = overflow === "visible" || isPageBox(element) ? "visible" : overflow;
+    if (this.admits && isScrollable(element, scope.overflow)) scope.scroller = element;
     return scope;
   }
 
@@ -183,10 +185,9 @@ class Walk {
       return { ...describeByRole(element, role), saysAll: true };
     const context = scope.decorative === outer.decorative ? outer : { ...outer, decorative: true };
     const description = descriptionOf(element, role, style, scope.cursor, context);
-    if (scope.scroller !== element || (description && description.role !== "clickable")) return description;
     // A box needs a ref to be scrolled by, unless it is only a wide line of code.
-    if (!scrolls(style.overflowY) || bare(element).scrollHeight <= bare(element).clientHeight + 1)
-      return null;
+    if ((description && description.role !== "clickable") || !scrollsDown(element, scope.overflow))
+      return description;
     return { role: "group", name: nameOf(element, "group"), subject: element, saysAll: outer.muted };
   }
 
@@ -205,7 +206,7 @@ class Walk {
     const depth = scope.depth++;
     if (this.#around.has(element) || this.#stopsAt(element, 0, scope)) return;
     let state = stateOf(subject, role, this.focused);
-    if (scope.scroller === element) state = withFlag(state, "scrollable");
+    if (isScrollable(element, scope.overflow)) state = withFlag(state, "scrollable");
     if (mark) state = withFlag(state, mark);
     this.lines.add({ node: element, offset: 0, depth, role, name, state, inRow: scope.cellStarts !== null });
     scope.line = this.lines.items.length - 1;

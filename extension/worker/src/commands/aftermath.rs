@@ -262,7 +262,11 @@ impl Watch {
                 snapshot::glance(&page, GLANCE_CHARS).await.ok()
             }
         };
-        let reading = async { futures_util::join!(page::call(&page, &About {}), glance) };
+        let reading = async {
+            // Otherwise each of the two would inject the page script.
+            drop(page::connect(&page).await);
+            futures_util::join!(page::call(&page, &About {}), glance)
+        };
         let read = waiting::within(self.top.call().patience(NAVIGATION_MS), reading).await;
         if let Some((Ok(about), snapshot)) = read {
             report.status = Some(about.status).filter(|status| *status != 0).or(report.status);

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::protocol::{Cancel, Op, PageFailure};
 use crate::{
-    chrome::{self, Port},
+    chrome::{self, Port, Raw},
     gate::Permit,
     tabs::{Document, Surface, Tab},
     waiting,
@@ -21,7 +21,8 @@ use crate::{
 #[derive(Deserialize)]
 struct Answer {
     call: u32,
-    ok: Option<String>,
+    #[serde(default)]
+    ok: Raw,
     error: Option<String>,
 }
 
@@ -112,13 +113,18 @@ pub async fn ask<O: Op>(
     });
     match receiver.await.map_err(|_| Permit::page_changed())? {
         Answer { error: Some(error), .. } => parse(&error).map(Err),
-        Answer { ok, .. } => parse(ok.as_deref().unwrap_or("null")).map(Ok),
+        Answer { ok: Raw(ok), .. } => match ok.as_string() {
+            Some(json) => parse(&json).map(Ok),
+            None => chrome::from_js(ok).map(Ok).map_err(unreadable),
+        },
     }
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Outcome<T> {
-    serde_json::from_str(text).map_err(|error| {
-        Code::Internal
-            .because(format!("the page script's answer is unreadable ({error}) — reload the page"))
-    })
+    serde_json::from_str(text).map_err(unreadable)
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Failure {
+    Code::Internal
+        .because(format!("the page script's answer is unreadable ({error}) — reload the page"))
 }
