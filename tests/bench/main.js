@@ -2,9 +2,9 @@
 
 import { server } from "./pages.js";
 import { memory, scale } from "./scale.js";
-import { commands, targets, task } from "./versus.js";
+import { commands, floors, targets, task } from "./versus.js";
 
-const parts = { targets, commands, task, scale, memory };
+const parts = { targets, floors, commands, task, scale, memory };
 const named = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 try {
   const unknown = named.find((name) => !(name in parts));

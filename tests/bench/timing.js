@@ -3,6 +3,7 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
 import { scratchFolder } from "../support/cleanup.js";
@@ -14,8 +15,9 @@ const quote = (words) => words.map((word) => `'${String(word).replaceAll("'", `'
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** A job is `{ tool, args, before, input }`: `before` runs untimed ahead of it. */
-async function timeOnce({ tool, args, before, input }) {
+/** A job is `{ tool, args, before, rest, input }`: it follows `rest` ms of quiet, and `before`, untimed. */
+async function timeOnce({ tool, args, before, rest, input }) {
+  if (rest) await sleep(rest);
   const prepare = before ? ["--prepare", quote(tool.command(before))] : [];
   const command = quote(tool.command(args));
   const fed = input ? ["sh", "-c", `exec ${command} < ${quote([input])}`] : undefined;

@@ -12,7 +12,9 @@ import { startPeer, startReins } from "./tools.js";
 const scratch = scratchFolder().path;
 const SLOW = 5;
 const MEDIUM = 11;
+const VEC = `${docs}std/vec/struct.Vec.html`;
 const words = (line) => line.split(" ");
+const after = (before, args) => ({ before: words(before), args: words(args) });
 
 function saved(name, text) {
   writeFileSync(join(scratch, name), text);
@@ -23,7 +25,7 @@ async function withBoth(run) {
   const [ours, peer] = [await startReins(), await startPeer()];
   await ours.run("open", form);
   const visit = (url) => Promise.all([ours.run("nav", url), peer.run("open", url)]);
-  /** Each side is a command line, or `{ args, before, input }`. Returns both medians. */
+  /** Each side is a command line, or a job without its tool. Returns both medians. */
   const race = (ourJob, peerJob, runs = 151) => {
     const job = (tool, given) => ({ tool, ...(given.args ? given : { args: words(given) }) });
     return alternate([job(ours, ourJob), job(peer, peerJob)], runs);
@@ -47,7 +49,6 @@ export const targets = () =>
       );
     };
     const picture = join(scratch, "picture.png");
-    const refill = (before, args) => ({ before: words(before), args: words(args) });
 
     await visit(form);
     await measure("`tabs`", 1.1, "tabs", "tab list");
@@ -57,16 +58,39 @@ export const targets = () =>
     await measure(
       "`fill`",
       1.5,
-      refill("fill --selector #name --value old", "fill --selector #name --value Ada"),
-      refill("fill #name old", "fill #name Ada"),
+      after("fill --selector #name --value old", "fill --selector #name --value Ada"),
+      after("fill #name old", "fill #name Ada"),
     );
     await measure("`screenshot`", 1.1, `screenshot --out ${picture}`, `screenshot ${picture}`, 41);
-    await visit(`${docs}std/vec/struct.Vec.html`);
+    await visit(VEC);
     await measure("`snapshot --all`, `Vec` page", 10, "snapshot --all", "snapshot", SLOW);
     await measure("`text --all`, `Vec` page", 0.9, "text --all", "get text body", 31);
     const mean = ratios.reduce((product, ratio) => product * ratio) ** (1 / ratios.length);
     row("**Geometric mean**", "", "", `**${times(mean)}**`, `2x${mean < 2 ? " (missed)" : ""}`);
     await measure("`snapshot` as each defaults, `Vec` page", 50, "snapshot", "snapshot", SLOW);
+  });
+
+/** The least that an extension can do for a target: one call to the page, with no look at it. */
+export const floors = () =>
+  withBoth(async ({ visit, race }) => {
+    const row = table("Floors", "For", "reins runs only", "reins", "agent-browser", "Faster by");
+    const measure = async (name, what, ...jobs) => {
+      const [ours, peer] = await race(...jobs);
+      row(name, what, ms(ours), ms(peer), times(peer / ours));
+    };
+    const insert = (text) =>
+      `eval document.getElementById('name').select();document.execCommand('insertText',false,'${text}')`;
+
+    await visit(form);
+    await measure("`eval 1`", "a debugger method that does nothing", "cdp Runtime.enable", "eval 1");
+    await measure(
+      "`fill`",
+      "`select()` and `insertText`",
+      after(insert("old"), insert("Ada")),
+      after("fill #name old", "fill #name Ada"),
+    );
+    await visit(VEC);
+    await measure("`text --all`", "`innerText`", "eval document.body.innerText", "get text body", 31);
   });
 
 export const commands = () =>
@@ -76,7 +100,7 @@ export const commands = () =>
       const [ours, peer] = await race(jobs[0], jobs[1], jobs[2] ?? 31);
       row(name, ms(ours), ms(peer), times(peer / ours));
     };
-    const after = (before, args) => ({ before: words(before), args: words(args) });
+    const rested = (args) => ({ rest: 200, args: words(args) });
     const file = saved("upload.txt", "upload");
     const out = join(scratch, "out");
 
@@ -87,6 +111,7 @@ export const commands = () =>
         after("fill --selector #name --value a", "type --selector #name --text Ada-Hopper."),
         after("fill #name a", "type #name Ada-Hopper."),
       ],
+      ["`click` after 200 ms of quiet", rested("click --selector #save"), rested("click #save")],
       ["`press`", "press --key ArrowLeft", "press ArrowLeft"],
       [
         "`select`",
@@ -125,9 +150,16 @@ export const commands = () =>
         after(`open ${form}`, "click #save"),
         MEDIUM,
       ],
+      [
+        "first `text --all` of the `Vec` page",
+        after(`nav ${VEC} --quiet`, "text --all"),
+        after(`open ${VEC}`, "get text body"),
+        MEDIUM,
+      ],
     ]) {
       await measure(name, ...jobs);
     }
+    await visit(form);
     const steps = (fill, click) => Array.from({ length: 10 }, (_, n) => [`${fill} n${n}`, click]).flat();
     await measure(
       "`batch` of 10 fills and 10 clicks",
