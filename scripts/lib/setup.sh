@@ -73,9 +73,8 @@ need_node() {
   PATH="$folder/bin:$PATH"
 }
 
-# Installs the npm packages that a folder's lock file names, unless they are already there.
 need_npm_packages() {
-  [ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] && return
-  say "Installing the npm packages of $1/package.json"
-  (cd "$1" && npm ci --no-audit --no-fund)
+  [ node_modules/.package-lock.json -nt package-lock.json ] && return
+  say "Installing the npm packages of package.json"
+  npm ci --no-audit --no-fund
 }

@@ -82,7 +82,7 @@ export const floors = () =>
       `eval document.getElementById('name').select();document.execCommand('insertText',false,'${text}')`;
 
     await visit(form);
-    await measure("`eval 1`", "a debugger method that does nothing", "cdp Runtime.enable", "eval 1");
+    await measure("`eval 1`", "`Runtime.evaluate`", 'cdp Runtime.evaluate {"expression":"1"}', "eval 1");
     await measure(
       "`fill`",
       "`select()` and `insertText`",
@@ -152,7 +152,7 @@ export const commands = () =>
       ],
       [
         "first `text --all` of the `Vec` page",
-        after(`nav ${VEC} --quiet`, "text --all"),
+        after(`nav ${VEC}`, "text --all"),
         after(`open ${VEC}`, "get text body"),
         MEDIUM,
       ],

@@ -5,34 +5,17 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-
-import { BINARY, ROOT, startBrowser, startHome, startServer } from "../support/index.js";
+import { ROOT, startBrowser, startHome, startServer } from "../support/index.js";
+import { connectMcp } from "../support/mcp.js";
 
 const server = await startServer();
 const browser = await startBrowser();
 const form = server.page("shop", "<label>Note <input></label><input type=file><button>Send</button>");
 
-/** A client, with `ok` and `refused`, which return a call's text. */
-async function connect(t, { flags = [], env, home = browser.home } = {}) {
-  const client = new Client({ name: "test", version: "1" });
+async function connect(t, { home = browser.home, ...options } = {}) {
+  const client = await connectMcp(home, options);
   t.after(() => client.close());
-  await client.connect(
-    new StdioClientTransport({
-      command: BINARY,
-      args: ["mcp", ...flags],
-      cwd: home.folder,
-      env: { ...home.desktopEnv, REINS_HOME: home.path, ...env },
-    }),
-  );
-  const expecting = (failure) => async (name, args) => {
-    const { content, isError } = await client.callTool({ name, arguments: args });
-    const text = content.map((block) => block.text).join("\n");
-    assert.equal(Boolean(isError), failure, text);
-    return text;
-  };
-  return Object.assign(client, { ok: expecting(false), refused: expecting(true) });
+  return client;
 }
 
 const open = async (client) => Number((await client.ok("open", { url: form })).match(/^tab (\d+)/m)[1]);
