@@ -79,6 +79,7 @@ function planFor(locator, action) {
 
 /** @param {HTMLElement} target @param {string} value @returns {Plan} */
 function planFill(target, value) {
+  if (isStandIn(target)) return { target, next: "done", perform: prepareEditorFill(target, value) };
   if (isField(target)) return { target, next: "done", perform: prepareFill(target, value) };
   return { target, next: "insert", perform: (attempt) => attempt.expect(prepareInsert(target, value)) };
 }

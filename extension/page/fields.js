@@ -12,7 +12,7 @@ function editableOf(node) {
   const element = inner.length === 1 ? inner[0] : control;
   const editable = isField(element)
     ? takesText(element) || VALUE_FORMS.has(element.type)
-    : isRichText(element);
+    : isRichText(element) || hasEditContext(element);
   if (!editable) {
     const advice =
       element instanceof HTMLSelectElement
@@ -36,7 +36,7 @@ function editableOf(node) {
 /** What the keyboard needs: a banner may overlap the target, but a modal may not. @param {Element} element */
 function requireUsable(element) {
   // Editors and terminals keep the focus in a field that has no size.
-  if (element !== focusedElement()) requireShown(element);
+  if (element !== focusedElement() && !isStandIn(element)) requireShown(element);
   requireEnabled(element);
   const modal = new Modal();
   if (modal.cover && modal.blocks(element)) throw coveredBy(element, modal.cover);

@@ -84,7 +84,7 @@ function stateOf(element, role, focused) {
 function controlState(element, role) {
   /** @type {LineState} */
   const state = { checked: checkedOf(element, role), pressed: tristate(element, "aria-pressed") };
-  const value = shownValue(element, role);
+  const value = role === "textbox" && isStandIn(element) ? "" : shownValue(element, role);
   if (value && isSecret(element)) state.masked = true;
   else if (value) state.value = shorten(value, VALUE_LIMIT);
 

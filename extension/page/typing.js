@@ -18,12 +18,13 @@ function requireTypable(element, text) {
 
 /** @param {HTMLElement} element @param {string} text @param {AbortSignal} signal @returns {Verify} */
 function prepareTyping(element, text, signal) {
-  const hadFocus = focusedElement() === element;
+  const standsIn = isStandIn(element);
+  const goesToEnd = focusedElement() !== element && !standsIn;
   takeFocus(element);
-  if (!hadFocus && isField(element)) {
+  if (goesToEnd && isField(element)) {
     // Unlike `setSelectionRange`, this also works in email and number fields.
     if (takesText(element)) getSelection()?.modify("move", "forward", "documentboundary");
-  } else if (!hadFocus) {
+  } else if (goesToEnd) {
     getSelection()?.selectAllChildren(element);
     getSelection()?.collapseToEnd();
   }
@@ -45,7 +46,13 @@ function prepareTyping(element, text, signal) {
       throw new Failure("no_effect", "the keys did not reach the page — click the field, then try again", [
         element,
       ]);
-    if (!bare(element).isConnected || !isShown(element) || (isField(element) && !takesText(element))) return;
+    if (
+      standsIn ||
+      !bare(element).isConnected ||
+      !isShown(element) ||
+      (isField(element) && !takesText(element))
+    )
+      return;
     if (!inputs && content() === before) {
       throw new Failure(
         "no_effect",
