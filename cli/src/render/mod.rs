@@ -53,6 +53,10 @@ pub fn asides(reply: &Reply) -> Vec<String> {
         Reply::Text { next_offset: Some(next), total_chars, .. } => vec![format!(
             "capped at character {next} of {total_chars} — go on with --offset {next}, or pass --all"
         )],
+        Reply::Snapshot(snapshot) => Vec::from_iter(if_empty(
+            snapshot.content.is_empty(),
+            "lines match, or the page is empty",
+        )),
         Reply::Body { base64: true, .. } => vec!["the body is binary, and shown in base64".into()],
         Reply::Value { notes, .. } | Reply::Cdp { notes, .. } => notes.clone(),
         Reply::Console { entries, gap } => {

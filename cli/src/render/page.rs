@@ -74,7 +74,10 @@ pub fn report(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         )?;
     }
     lines(out, "file: ", report.file.as_slice())?;
-    report.new_tabs.iter().try_for_each(|tab| writeln!(out, "new tab: {tab}"))?;
+    report
+        .new_tabs
+        .iter()
+        .try_for_each(|tab| writeln!(out, "new tab: {tab} — reach it with --tab {tab}"))?;
     lines(out, "error: ", &report.errors)?;
     lines(out, "blocked: ", &report.blocked)?;
     lines(out, "note: ", &report.notes)?;

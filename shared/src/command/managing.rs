@@ -66,7 +66,7 @@ pub struct AccessRequest {
     /// host, *.host or host:port
     pub site: Pattern,
     /// read or full
-    #[arg(long)]
+    #[arg(long, hide_possible_values = true)]
     pub tier: Tier,
     /// Why, for the person to read
     #[arg(long, value_name = "TEXT")]

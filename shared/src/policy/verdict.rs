@@ -91,7 +91,9 @@ impl fmt::Display for Remedy<'_> {
             Source::Profile => "change that in the reins extension popup",
             Source::File => "remove the policy file in the reins extension popup",
             Source::Agent(_) => "ask an admin for an agent with a wider scope",
-            Source::Session(_) => "a session never widens, so work outside it in a new tab",
+            Source::Session(_) => {
+                "a session never widens, so ask whoever started it for a wider one"
+            }
             Source::Tab => "open a new tab, or release this one in the reins extension popup",
             Source::Call(_) => "widen that scope; `reins config` shows it",
         })
