@@ -45,7 +45,10 @@ class Activity {
   #busyUntil = 0;
   /** @type {Set<Node>} What has changed lately. */
   #changed = new Set();
-  #animationsBefore = new Set(document.getAnimations());
+  /** @type {(Document | ShadowRoot)[]} */
+  #roots = [];
+  /** @type {Set<Animation>} */
+  #animationsBefore = new Set();
   #observer = new MutationObserver((records) => this.#note(records));
   /** Whether anything has happened since this was last cleared. */
   isStirred = false;
@@ -61,8 +64,10 @@ class Activity {
     overhear(INPUT_EVENTS, ({ type }) => this.noteInput(type), signal);
   }
 
-  /** @param {Node} root */
+  /** @param {Document | ShadowRoot} root */
   observe(root) {
+    this.#roots.push(root);
+    for (const animation of root.getAnimations()) this.#animationsBefore.add(animation);
     this.#observer.observe(root, ALL_MUTATIONS);
   }
 
@@ -97,13 +102,18 @@ class Activity {
 
   /** Whether an animation that the action started may yet show or hide something. */
   #isAnimating() {
-    return document.getAnimations().some((animation) => {
-      if (this.#animationsBefore.has(animation) || animation.effect?.getComputedTiming().endTime === Infinity)
-        return false;
-      const subject = movedBy(animation);
-      // A ripple or a pressed look on the target itself changes no line.
-      return subject && !holds(this.target, subject) && !isBlank(bare(subject).textContent ?? "");
-    });
+    return this.#roots
+      .flatMap((root) => root.getAnimations())
+      .some((animation) => {
+        if (
+          this.#animationsBefore.has(animation) ||
+          animation.effect?.getComputedTiming().endTime === Infinity
+        )
+          return false;
+        const subject = subjectOf(animation, MOVING_STYLES) ?? subjectOf(animation, /^opacity$/);
+        // A ripple or a pressed look on the target itself changes no line. A backdrop brings a dialog.
+        return subject && !holds(this.target, subject) && (wordsOf(subject) || fillsView(subject));
+      });
   }
 
   /**
@@ -123,7 +133,7 @@ class Activity {
   }
 
   /**
-   * Resolves once the page is quiet, or at the deadline.
+   * Resolves to true once the page is quiet, or to false at the deadline.
    * @param {number} deadline @param {boolean} expectsTask @param {() => boolean} isOver
    */
   async quiet(deadline, expectsTask, isOver) {
@@ -131,18 +141,22 @@ class Activity {
     if (patience <= 0 || isOver()) {
       // A later call would take our own timers for the page's.
       this.#schedules = null;
-      return;
+      return true;
     }
     await this.#awaitScheduled(expectsTask);
     // A hidden tab's timers are too slow to wait on.
-    while (!document.hidden && !isOver() && (performance.now() < this.#busyUntil || this.#isAnimating())) {
+    while (!document.hidden && !isOver()) {
+      // What an animation's end sets off comes a frame later.
+      if (this.#isAnimating()) this.#busyUntil = Math.max(this.#busyUntil, performance.now() + QUIET_MS);
+      if (performance.now() >= this.#busyUntil) break;
       const left = deadline - performance.now();
       if (left <= 0) {
         if (patience > QUIET_MS * 4) for (const node of this.#changed) restless.set(node, deadline);
-        return;
+        return false;
       }
       if (left > QUIET_MS * 2) this.#changed.clear();
       await pause(Math.min(left, QUIET_MS / 6));
     }
+    return true;
   }
 }

@@ -13,6 +13,8 @@ const AIM_SPOTS = [
   [0.96, 0.85],
 ];
 const AIMED_RECTS = 4;
+const MOVING_STYLES =
+  /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|padding|grid|flex|visibility|display|(max|min)?(width|height))/i;
 /** @type {ScrollLogicalPosition[]} A sticky bar may cover the target at one place and not at another. */
 const ALIGNMENTS = ["center", "end", "start"];
 
@@ -142,18 +144,16 @@ function isAnimated(node) {
     .getAnimations()
     .concat(rootOf(node) === document ? [] : rootOf(node).getAnimations());
   return running.some((animation) => {
-    const subject = movedBy(animation);
+    const subject = subjectOf(animation, MOVING_STYLES);
     return subject && holds(subject, node);
   });
 }
 
-/** The element whose place or presence a running animation changes. @param {Animation} animation */
-function movedBy({ effect, playState }) {
+/** The element on which a running animation changes such a style. @param {Animation} animation @param {RegExp} styles */
+function subjectOf({ effect, playState }, styles) {
   if (playState !== "running" || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return null;
   const keys = effect.getKeyframes().flatMap(Object.keys);
-  const moves =
-    /^(transform|translate|scale|rotate|left|right|top|bottom|inset|margin|padding|grid|flex|visibility|display|(max|min)?(width|height))/i;
-  return keys.some((key) => moves.test(key)) ? effect.target : null;
+  return keys.some((key) => styles.test(key)) ? effect.target : null;
 }
 
 /** @param {Node} node */

@@ -48,7 +48,11 @@ function optionFor(list, wanted) {
   const cause = matches.length
     ? `the option ${quote(wanted)} is disabled`
     : `there is no option ${quote(wanted)}`;
-  throw invalidValue(`${cause} — choose from ${listed(enabled) || "none"}`, list);
+  const advice =
+    attr(list, "aria-hidden") === "true"
+      ? "a widget stands for this select, so click that to search, or choose"
+      : "choose";
+  throw invalidValue(`${cause} — ${advice} from ${listed(enabled) || "none"}`, list);
 }
 
 /** Checks the values, and returns the step that selects them. @param {HTMLSelectElement} list @param {string[]} values */

@@ -10,6 +10,7 @@
  * @property {string} name
  * @property {LineState} [state]
  * @property {boolean} [inRow]
+ * @property {boolean} [isCode] Its line breaks and spaces have a meaning.
  */
 
 /** Longer text is split, so that a snapshot can stop and go on anywhere. */
@@ -59,7 +60,9 @@ class Lines {
     const { run } = this;
     if (!run) return;
     this.run = null;
-    run.name = squash(run.name);
+    if (!run.isCode) run.name = squash(run.name);
+    // A later piece begins with the space at which it was split off.
+    else run.name = run.name.replace(run.offset ? /^\s*\n|^ / : /^\s*\n/, "").trimEnd();
     const last = this.items.at(-1);
     const repeats = last && last.role !== "text" && last.name === run.name && last.depth < run.depth;
     if (!repeats) this.#push(run);
@@ -81,7 +84,9 @@ class Lines {
     const item = this.items[index];
     const count = this.items.length - index - 1;
     if (item.role === "row" && this.#mergeRow(index, cellStarts)) return;
-    const wraps = item.role === "clickable" && this.#onlyWraps(index);
+    const outer = this.items[index - 1];
+    const repeats = outer?.name === item.name && outer.depth < item.depth && CONTROL_ROLES.has(outer.role);
+    const wraps = item.role === "clickable" && (repeats || this.#onlyWraps(index));
     const isIdle =
       GROUPING_ROLES.has(item.role) &&
       !item.name &&

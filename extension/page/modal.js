@@ -1,5 +1,11 @@
 // What a modal dialog or a backdrop puts out of reach.
 
+/** @param {Element} element */
+function fillsView(element) {
+  const { width, height } = rectOf(element);
+  return width >= innerWidth - 20 && height >= innerHeight - 20;
+}
+
 class Modal {
   constructor() {
     /** @type {Element[]} What the pointer would hit at the edges, where things float over the page. */
@@ -25,9 +31,7 @@ class Modal {
   static #blocksPage(element) {
     if (element instanceof HTMLDialogElement && element.matches(":modal")) return true;
     const style = getComputedStyle(element);
-    if (isPageBox(element)) return false;
-    const rect = rectOf(element);
-    if (rect.width < innerWidth - 20 || rect.height < innerHeight - 20) return false;
+    if (isPageBox(element) || !fillsView(element)) return false;
     // A fixed wallpaper fills the view too, but is neither raised nor a tint.
     return (
       (style.position === "fixed" && Number(style.zIndex) > 0) ||
@@ -41,12 +45,23 @@ class Modal {
    */
   hides(element, position, parentIsBehind) {
     if (!this.cover || !parentIsBehind || element === this.cover) return false;
-    if (position === "static") return true;
+    if (position === "static") {
+      // A flex or grid item is raised by `z-index` alone.
+      const { zIndex, transform } = getComputedStyle(element);
+      if (zIndex === "auto" && transform === "none") return true;
+    }
     const shown = intersect(rectOf(element), viewArea());
     if (isSpeck(shown))
       return !(Number(getComputedStyle(element).zIndex) > Number(getComputedStyle(this.cover).zIndex));
     // A positioned element may be stacked over the cover, as the dialog's own panel is.
-    return holds(element, this.cover) || !holds(element, elementAt(centreOf(shown)));
+    return holds(element, this.cover) || !holds(element, Modal.#topmostAt(centreOf(shown)));
+  }
+
+  /** Slotted text is hit as its host, so this looks at what the text lies on. @param {Point} point */
+  static #topmostAt(point) {
+    const hit = elementAt(point);
+    const root = hit && shadowOf(hit);
+    return root?.elementsFromPoint(...point).find((inner) => rootOf(inner) === root) ?? hit;
   }
 
   /** @param {Node} node */

@@ -117,6 +117,8 @@ interface Settled {
   invalid?: [Line, string][];
   /** The document began to leave. */
   leaving?: true;
+  /** The patience ran out while the page was still changing. */
+  busy?: true;
   /** The address, if it changed within this document. */
   url?: string;
 }

@@ -11,7 +11,8 @@ class Attempt {
   #ended = new AbortController();
   signal = this.#ended.signal;
   #timer = 0;
-  #submitting = false;
+  /** What the latest input was, as far as a form is concerned. @type {"edit" | "click" | "submit"} */
+  #gesture = "edit";
   url = location.href;
   leaving = false;
   /** @type {Event | null} */
@@ -21,8 +22,8 @@ class Attempt {
   pointer = null;
   /** @type {Verify | null} */
   verify = null;
-  /** @type {Set<Element>} */
-  invalid = new Set();
+  /** @type {Map<Element, boolean>} Fields found invalid, each with whether it was by a submit. */
+  #invalid = new Map();
 
   /** @param {Node} target @param {Action["kind"]} kind @param {boolean} watched @param {Item[] | null} known */
   constructor(target, kind, watched, known) {
@@ -39,12 +40,7 @@ class Attempt {
 
   /** @param {Node} target */
   #listenForValidation(target) {
-    overhear(["click", "input"], ({ type }) => (this.#submitting = type === "click"), this.signal);
-    overhear(
-      ["keydown"],
-      (event) => (this.#submitting = event instanceof KeyboardEvent && event.key === "Enter"),
-      this.signal,
-    );
+    overhear(["click", "input", "keydown"], (event) => (this.#gesture = gestureOf(event)), this.signal);
     overhear(["invalid"], (event) => this.#noteInvalid(event), this.signal);
     const root = rootOf(target);
     if (root !== document) capture(["invalid"], (event) => this.#noteInvalid(event), this.signal, root);
@@ -53,7 +49,14 @@ class Attempt {
   /** @param {Event} event */
   #noteInvalid({ target }) {
     // A page that checks its fields as they are edited has not stopped a submit.
-    if (target instanceof Element && this.#submitting) this.invalid.add(target);
+    if (target instanceof Element && this.#gesture !== "edit")
+      this.#invalid.set(target, this.#gesture === "submit" || this.#invalid.get(target) === true);
+  }
+
+  /** The fields that stopped a submit. A script's submit shows in the focus going to one of them. */
+  refusedFields() {
+    const fields = [...this.#invalid.keys()].filter((field) => is(field, ":invalid"));
+    return fields.some((field) => this.#invalid.get(field) || field === focusedElement()) ? fields : [];
   }
 
   /** @param {Verify} verify */
@@ -95,6 +98,18 @@ class Attempt {
   }
 }
 
+/** @param {Event} event */
+function gestureOf(event) {
+  if (event instanceof KeyboardEvent && event.key === "Enter") return "submit";
+  if (event.type !== "click") return "edit";
+  /** @param {EventTarget} part */
+  const submits = (part) =>
+    (part instanceof HTMLButtonElement || part instanceof HTMLInputElement) &&
+    part.form &&
+    /^(submit|image)$/.test(part.type);
+  return event.composedPath().some(submits) ? "submit" : "click";
+}
+
 /** @type {Attempt | null} */
 let currentAttempt = null;
 
@@ -134,9 +149,9 @@ async function settle({ patience }) {
   // A form is sent, and a new address announced, in a later task.
   const expectsTask = attempt.submit?.defaultPrevented === false || location.href !== attempt.url;
 
-  let changes, failure;
+  let changes, failure, isQuiet;
   for (;;) {
-    await attempt.activity.quiet(deadline, expectsTask, () => attempt.leaving);
+    isQuiet = await attempt.activity.quiet(deadline, expectsTask, () => attempt.leaving);
     changes = attempt.watch?.changes();
     attempt.activity.isStirred = false;
     failure = attempt.leaving ? undefined : attempt.failure();
@@ -154,7 +169,9 @@ async function settle({ patience }) {
     after: changes?.after.map(toLine) ?? [],
     failure,
   };
-  if (attempt.invalid.size) settled.invalid = [...attempt.invalid].slice(0, LISTED_MATCHES).map(validationOf);
+  const refused = attempt.refusedFields();
+  if (refused.length) settled.invalid = refused.slice(0, LISTED_MATCHES).map(validationOf);
+  if (!isQuiet) settled.busy = true;
   if (attempt.leaving) settled.leaving = true;
   // If it is asked again, the document stayed after all.
   attempt.leaving = false;

@@ -6,8 +6,13 @@ const squash = (text) => text.trim().replace(/\s{2,}|[^\S ]/g, " ");
 const isBlank = (text) => !/\S/.test(text);
 /** @param {string} text */
 const fold = (text) => squash(text).toLowerCase();
-/** For comparing, since the spaces in names and between lines are not all the page's own. @param {string} text */
-const dense = (text) => text.toLowerCase().replace(/\s+/g, "");
+/**
+ * For comparing. The spaces in names and between lines are not all the page's own, and nobody types
+ * curly quotes.
+ * @param {string} text
+ */
+const dense = (text) =>
+  text.normalize().toLowerCase().replace(/\s+/g, "").replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 /** @param {string} text @param {number} limit */
 const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit - 1).trimEnd()}…` : text);
 /** @param {string} text */

@@ -199,7 +199,9 @@ class Walk {
       return;
     }
     const clipped =
-      (isClippedBy(element, scope.clip.own) && !(isStyledByLabel(element) && isVisible(element))) ||
+      (isClippedBy(element, scope.clip.own) &&
+        !(isStyledByLabel(element) && isVisible(element)) &&
+        !isStandIn(element)) ||
       (role === "iframe" && isSpeck(rectOf(element)));
     const mark = markOf(scope, clipped);
     if (mark && !this.all) return;
@@ -234,7 +236,7 @@ class Walk {
     const { lines } = this;
     const { data } = node;
     if (isBlank(data)) {
-      if (lines.run) lines.run.name += " ";
+      if (lines.run) lines.run.name += scope.code ? data : " ";
       return;
     }
     const mark = markOf(scope, isClippedBy(node, scope.clip.flow));
@@ -260,6 +262,7 @@ class Walk {
           role: "text",
           name,
           state: mark ? { flags: [mark] } : undefined,
+          isCode: scope.code,
         };
       }
       offset = end;
@@ -286,6 +289,7 @@ function markOf(scope, clipped) {
 /** Whether a label's text is already in its control's line. @param {HTMLLabelElement} label */
 function namesItsControl(label) {
   const { control } = label;
-  if (!control || !isRendered(control) || is(control, "[aria-label], [aria-labelledby]")) return false;
+  if (!control || !isRendered(control) || is(control, "[aria-label], [aria-labelledby], [aria-hidden=true]"))
+    return false;
   return (label.textContent ?? "").length <= NAME_LIMIT || wordsOf(label).length < NAME_LIMIT;
 }

@@ -5,6 +5,8 @@ const SMALL_PAGE_ELEMENTS = 600;
 const WATCH_BUDGET = 12_000;
 const WATCHED_TEXT_LIMIT = 3000;
 const WATCHED_ADDITIONS = 30;
+/** So many changed lines are reported in the page's order. */
+const FEW_CHANGES = 15;
 
 /** @param {Item} item */
 const contentOf = ({ role, name, state }) => `${role} ${name} ${state ? JSON.stringify(state) : ""}`;
@@ -99,6 +101,10 @@ class Watch {
       after.filter(({ node }) => !known.has(node)),
       all,
     );
-    return { before, after };
+    // A closing dialog uncovers the whole page, and a capped report must still have what is news.
+    const isNews = (/** @type {Item} */ { node }) =>
+      this.added.has(node) || lineage(node).some((outer) => this.added.has(outer));
+    const { news = [], rest = [] } = Object.groupBy(after, (item) => (isNews(item) ? "news" : "rest"));
+    return { before, after: after.length > FEW_CHANGES ? [...news, ...rest] : after };
   }
 }

@@ -148,3 +148,60 @@ test("a click that outlasts its timeout says that the outcome is unknown, and is
   await tab.lines();
   assert.equal(await tab.evaluate("clicks"), 1);
 });
+
+const ANIMATIONS = {
+  "a fade": `<div id=panel>Panel</div><script>start = () => panel.animate({ opacity: [1, 0] }, 120)</script>`,
+  "a backdrop's fade": `<div id=panel hidden style="position: fixed; inset: 0"></div>
+    <script>start = () => (panel.hidden = false) || panel.animate({ opacity: [0, 1] }, 120)</script>`,
+  "a slide in a shadow root": `<div id=panel>Panel</div><script>
+    const root = panel.attachShadow({ mode: "open" });
+    root.innerHTML = "<div><slot></slot></div>";
+    start = () => root.firstChild.animate({ height: ["0px", "40px"] }, 120)</script>`,
+};
+for (const [animation, html] of Object.entries(ANIMATIONS)) {
+  test(`a change made after ${animation} is in the reply`, async (t) => {
+    const script = "start().onfinish = () => (panel.hidden = state.textContent = 'Done')";
+    const tab = await visit(t, `<button onclick="${script}">Go</button><p id=state>Idle</p>${html}`);
+    assert.match((await clickButton(tab)).added.join("\n"), /text "Done"/);
+  });
+}
+
+test("a reply that could not wait for the end says so", async (t) => {
+  const tab = await visit(
+    t,
+    `<button onclick="panel.animate({ opacity: [1, 0] }, 60000)">Go</button><p id=panel>Panel</p><p id=idle>Idle</p>`,
+  );
+  assert.equal((await tab.json("click", "--selector", "#idle")).notes, undefined);
+  assert.match((await clickButton(tab)).notes.join(), /still changing/);
+});
+
+test("a page that only checks its fields has stopped no submit, unlike one that submits by script", async (t) => {
+  const tab = await visit(
+    t,
+    `<form><label>Email <input required></label>
+    <button type=button onclick="form.checkValidity()">Check</button>
+    <button type=button onclick="form.requestSubmit()">Send</button></form>`,
+  );
+  const errorsOf = async (name) => (await tab.json("click", "--role", "button", "--name", name)).errors;
+  assert.equal(await errorsOf("Check"), undefined);
+  assert.match((await errorsOf("Send")).join(), /stopped the submit.*Email/);
+});
+
+test("a click that saves a popup, which then closes itself, has succeeded", async (t) => {
+  const saved = server.route("app", "/saved", "<script>close()</script>");
+  const popup = server.page("app", `<form action="${saved}"><button>Save</button></form>`);
+  const tab = await visit(t, `<button onclick="window.open('${popup}')">Add</button>`);
+  const [id] = (await clickButton(tab)).newTabs;
+  assert.match((await browser.json(["click", "--selector", "button", "--tab", id])).did, /^clicked/);
+  assert.equal(server.seen("app", "/saved").length, 1);
+});
+
+test("when a closing dialog uncovers many lines, the one that is new is still in the reply", async (t) => {
+  const tab = await visit(
+    t,
+    `${"<p>Row".repeat(25)}<p id=state></p>
+    <dialog id=ask><button onclick="ask.close(); state.textContent = 'Deleted'">Yes</button></dialog>
+    <script>ask.showModal()</script>`,
+  );
+  assert.match((await clickButton(tab)).added.join("\n"), /text "Deleted"/);
+});

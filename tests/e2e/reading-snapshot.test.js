@@ -196,3 +196,32 @@ test("a page's words cannot forge a line or drive the terminal", async (t) => {
   for (const output of [...outputs, await tab.ok("text")])
     assert.ok(!output.includes("\x1b") && !output.includes("\x9b"));
 });
+
+test("a dialog that only z-index raises above its backdrop is shown, and what is behind is not", async (t) => {
+  const tab = await visit(
+    t,
+    `<button>Behind</button><x-dialog id=host>Delete all?<button slot=footer>Yes</button></x-dialog><script>
+    host.attachShadow({ mode: "open" }).innerHTML = \`<div style="position: fixed; inset: 0; display: flex; align-items: center; justify-content: center">
+      <div style="position: fixed; inset: 0; background: #0005"></div>
+      <div role=dialog aria-label=Sure style="z-index: 2; background: white"><slot></slot><slot name=footer></slot></div></div>\`</script>`,
+  );
+  assert.deepEqual(await tab.outline(), ["dialog Sure", "text Delete all?", "button Yes"]);
+});
+
+test("code keeps its lines, a hidden control's label is kept, and a control's inner wrapper is not", async (t) => {
+  const tab = await visit(
+    t,
+    `<pre>if a:\n  <span class=k>pass</span>\n</pre>
+    <label for=list>Editor</label><select id=list aria-hidden=true tabindex=-1></select>
+    <div role=tab tabindex=0><div style="cursor: pointer">One</div></div>`,
+  );
+  assert.deepEqual(await tab.outline(), ["text if a:\n  pass", "text Editor", "tab One"]);
+});
+
+test("straight quotes find curly ones, and a search that finds nothing says so", async (t) => {
+  const tab = await visit(t, "<meta charset=utf-8><button>Yes, I’m sure</button>");
+  await tab.ok("click", "--role", "button", "--name", "Yes, I'm sure");
+  const find = (phrase) => browser.reins(["snapshot", "--find", phrase, "--tab", tab.tabId]);
+  assert.match((await find("I'm")).stdout, /button/);
+  assert.match((await find("maybe")).stderr, /no lines match/);
+});

@@ -224,10 +224,20 @@ impl Watch {
 
     /// Says where the tab is now, if it has left the page.
     pub async fn describe_new_page(&self, report: &mut Report) -> Outcome<bool> {
+        match self.describe_if_left(report).await {
+            // A popup may close itself as soon as it has saved.
+            Err(failure) if failure.code == Code::TabGone => {
+                report.notes.push("the tab has closed".into());
+                Ok(true)
+            }
+            described => described,
+        }
+    }
+
+    async fn describe_if_left(&self, report: &mut Report) -> Outcome<bool> {
         let tab = self.tab();
         if tab.closed.get() {
-            report.notes.push("the tab has closed".into());
-            return Ok(true);
+            return Err(tabs::gone(tab.id));
         }
         if tab.progress.borrow().heading.is_some() && self.saw(|h| matches!(h, Happening::Started))
         {
@@ -352,6 +362,9 @@ fn describe_changes(report: &mut Report, permit: &Permit, settled: Settled) {
             .collect()
     };
     (report.added, report.removed) = (capped(added), capped(removed));
+    if settled.busy {
+        report.notes.push("the page is still changing; use `reins wait` or a snapshot".into());
+    }
     match permit.document().parent {
         None => report.url = settled.url,
         Some(_) if settled.leaving => {

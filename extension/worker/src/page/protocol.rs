@@ -151,6 +151,7 @@ pub struct Settled {
     pub failure: Option<PageFailure>,
     pub invalid: Vec<(Line, String)>,
     pub leaving: bool,
+    pub busy: bool,
     pub url: Option<String>,
 }
 
