@@ -82,6 +82,7 @@ test("what the schema refuses, reins refuses by key and line", async (t) => {
     [{ allow: [" "] }, /line 3, key allow\[0\]: .*not a site pattern/],
     [{ scripts: "no" }, /line 2, key scripts: /],
     [{ agents: [{ name: "a", admn: true }] }, /line 5, key agents\[0\]\.admn: unknown field/],
+    [{ agents: [{ name: "a b" }] }, /line \d, key agents\[0\]\.name: "a b" is not an agent name/],
     [{ agents: [{}] }, /line 3, key agents\[0\]: missing field `name`/],
     [{ agents: [{ name: "a", token_env: "A", token_file: "a" }] }, /not both/],
     [[], /one JSON object/],

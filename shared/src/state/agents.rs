@@ -158,7 +158,7 @@ impl Store {
     }
 }
 
-fn check_name(name: &str) -> Outcome<()> {
+pub(super) fn check_name(name: &str) -> Outcome<()> {
     let is_plain = name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b));
     if is_plain && (1..=MAX_NAME_BYTES).contains(&name.len()) {
         return Ok(());

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{Caller, DEFAULT_AGENT, Store, World, agents::Blueprint};
+use super::{
+    Caller, DEFAULT_AGENT, Store, World,
+    agents::{Blueprint, check_name},
+};
 use crate::{
     failure::{Code, Outcome},
     policy::{Allow, Layer, List, Scope, Source, stack},
@@ -28,6 +31,7 @@ pub struct PolicyFile {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FileAgent {
+    #[serde(deserialize_with = "agent_name")]
     pub name: String,
     #[serde(default)]
     pub allow: Allow,
@@ -41,6 +45,12 @@ pub struct FileAgent {
     pub admin: bool,
     pub token_env: Option<String>,
     pub token_file: Option<String>,
+}
+
+/// Checked while the file is read, so that an error has its line.
+fn agent_name<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    let name = String::deserialize(from)?;
+    check_name(&name).map(|()| name).map_err(de::Error::custom)
 }
 
 impl Store {
