@@ -7,7 +7,8 @@ import { docs, form, tableOf } from "./pages.js";
 import { alternate, median, ms, table } from "./timing.js";
 import { startReins } from "./tools.js";
 
-const change = (base, other) => `${other >= base ? "+" : ""}${((other / base - 1) * 100).toFixed(0)}%`;
+const change = (base, other) =>
+  (other / base - 1).toLocaleString("en", { style: "percent", signDisplay: "exceptZero" });
 const range = (count) => Array.from({ length: count }, (_, n) => n);
 
 const GROWTH = {
