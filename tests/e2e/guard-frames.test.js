@@ -139,12 +139,12 @@ test("keys do not follow the focus into a read-only frame that appears while typ
   const inner = server.route(
     "late",
     "/",
-    `<script>document.onkeydown = ({ key }) => key === "Z" && fetch("/typed")</script>`,
+    `<script>document.onkeydown = ({ key }) => key === "Z" && fetch("/typed"); focus()</script>`,
   );
-  // Keys are slowed until the frame is there, so that it comes before the last one.
+  // Keys are slowed until the frame is there, so that it comes before the last one. It takes the
+  // focus itself, as keys can hold back the page's other tasks to the end.
   const outer = `<textarea></textarea><script>
     const frame = Object.assign(document.createElement("iframe"), { src: "${inner}" });
-    frame.onload = () => frame.contentWindow.focus();
     oninput = () => {
       if (!frame.isConnected) document.body.append(frame);
       for (const end = Date.now() + 10; Date.now() < end; );
@@ -165,8 +165,9 @@ test("keys do not follow the focus into a read-only frame that appears while typ
   };
   assert.equal((await typeInto("--readonly", "late.localhost")).status, 3);
   assert.deepEqual(server.seen("late", "/typed"), []);
-  await typeInto();
-  await until(() => server.seen("late", "/typed").length);
+  const { status, stdout, stderr } = await typeInto();
+  assert.equal(status, 0, stderr);
+  await until(() => server.seen("late", "/typed").length, { what: `the last key, after ${stdout}` });
 });
 
 test("a frame cannot leave an unlisted site's file behind", async () => {
