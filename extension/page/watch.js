@@ -101,10 +101,11 @@ class Watch {
       after.filter(({ node }) => !known.has(node)),
       all,
     );
+    if (after.length <= FEW_CHANGES) return { before, after };
     // A closing dialog uncovers the whole page, and a capped report must still have what is news.
     const isNews = (/** @type {Item} */ { node }) =>
       this.added.has(node) || lineage(node).some((outer) => this.added.has(outer));
     const { news = [], rest = [] } = Object.groupBy(after, (item) => (isNews(item) ? "news" : "rest"));
-    return { before, after: after.length > FEW_CHANGES ? [...news, ...rest] : after };
+    return { before, after: [...news, ...rest] };
   }
 }

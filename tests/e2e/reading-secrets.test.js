@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { startBrowser, startServer, until } from "../support/index.js";
+import { startBrowser, startServer } from "../support/index.js";
 import { visitor } from "../support/visit.js";
 
 const server = await startServer();
@@ -52,10 +52,10 @@ test("a screenshot does not show a legible secret", async (t) => {
     return readFileSync((await tab.json("screenshot")).file);
   };
   // The debugging bar, which is sliding in, may come between two pictures and change their height.
-  const [first, second] = await until(async () => {
-    const pair = [await pictureWith("card", "1111"), await pictureWith("card", "2222")];
-    return pair[0].readUInt32BE(20) === pair[1].readUInt32BE(20) && pair;
-  });
+  let first, second;
+  do {
+    [first, second] = [await pictureWith("card", "1111"), await pictureWith("card", "2222")];
+  } while (first.readUInt32BE(20) !== second.readUInt32BE(20));
   assert.ok(first.equals(second));
   assert.ok(!first.equals(await pictureWith("city", "2222")));
 });
